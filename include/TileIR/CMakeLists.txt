@@ -1,0 +1,18 @@
+set(td Dialect/Tile/TileOps.td)
+tileir_tablegen(${td} TileDialect.h.inc -gen-dialect-decls -dialect=tile)
+tileir_tablegen(${td} TileDialect.cpp.inc -gen-dialect-defs -dialect=tile)
+tileir_tablegen(${td} TileOps.h.inc -gen-op-decls)
+tileir_tablegen(${td} TileOps.cpp.inc -gen-op-defs)
+tileir_tablegen(${td} tile-dialect.md -gen-dialect-doc -dialect=tile)
+set(td Dialect/Tile/TileEnums.td)
+tileir_tablegen(${td} TileEnums.h.inc -gen-enum-decls)
+tileir_tablegen(${td} TileEnums.cpp.inc -gen-enum-defs)
+
+set(td Transforms/Passes.td)
+tileir_tablegen(${td} Passes.h.inc -gen-pass-decls -name TileTransforms)
+tileir_tablegen(${td} passes.md -gen-pass-doc)
+
+install(DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}
+  TYPE INCLUDE
+  FILES_MATCHING PATTERN *.h PATTERN *.td PATTERN *.inc
+  PATTERN CMakeFiles EXCLUDE)

@@ -1,0 +1,21 @@
+//===- TileOps.h - The tile dialect and its ops -----------------*- C++ -*-===//
+
+#ifndef TILEIR_DIALECT_TILE_TILEOPS_H
+#define TILEIR_DIALECT_TILE_TILEOPS_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "TileIR/Dialect/Tile/TileDialect.h.inc"
+#include "TileIR/Dialect/Tile/TileEnums.h.inc"
+
+#define GET_OP_CLASSES
+#include "TileIR/Dialect/Tile/TileOps.h.inc"
+
+#endif // TILEIR_DIALECT_TILE_TILEOPS_H

@@ -1,0 +1,8 @@
+//===- TileOps.td - Every op of the tile dialect -----------*- tablegen -*-===//
+
+#ifndef TILEIR_DIALECT_TILE_TILEOPS_TD
+#define TILEIR_DIALECT_TILE_TILEOPS_TD
+
+include "TileIR/Dialect/Tile/LoopOps.td"
+
+#endif // TILEIR_DIALECT_TILE_TILEOPS_TD

@@ -1,0 +1,7 @@
+# In layers: a library uses only those above it.
+
+tileir_add_library(TileIRTileDialect Dialect/Tile)
+
+tileir_add_library(TileIRTransforms Transforms LINK TileIRTileDialect)
+
+tileir_add_library(TileIRCompiler Compiler LINK TileIRTransforms)

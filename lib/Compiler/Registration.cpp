@@ -1,0 +1,19 @@
+//===- Registration.cpp - Making TileIR known to MLIR ---------------------===//
+
+#include "TileIR/Compiler/Registration.h"
+
+#include "TileIR/Dialect/Tile/TileOps.h"
+#include "TileIR/Transforms/Passes.h"
+
+#include <mutex>
+
+using namespace mlir;
+
+void tileir::registerTileIRDialects(DialectRegistry &registry) {
+  registry.insert<TileDialect>();
+}
+
+void tileir::registerTileIRPasses() {
+  static std::once_flag once;
+  std::call_once(once, [] { registerTileTransformsPasses(); });
+}

@@ -1,0 +1,32 @@
+# ruff: noqa: F821 (lit defines `config`)
+import os
+import platform
+import shutil
+
+import lit.formats
+
+config.name = "TileIR"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "unit"]
+config.test_source_root = os.path.join(config.source_root, "test")
+config.test_exec_root = os.path.join(config.build_root, "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [os.path.join(config.build_root, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
+)
+# Tests run side by side, so idle threads must not spin.
+config.environment["OMP_WAIT_POLICY"] = "passive"
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+config.substitutions += [
+    ("%plugin", os.path.join(config.build_root, "lib", "TileIRPlugin.so")),
+    ("%python", config.python),
+    ("%root", config.source_root),
+    ("%build", config.build_root),
+    ("%llvm_lib", config.llvm_lib_dir),
+]
+
+config.available_features.add(platform.machine())
+if shutil.which("ptxas"):
+    config.available_features.add("ptxas")
