@@ -12,6 +12,7 @@ function(tileir_add_unit_test folder)
 endfunction()
 
 tileir_add_unit_test(Dialect TileIRTileDialect)
+tileir_add_unit_test(Target TileIRTarget)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)

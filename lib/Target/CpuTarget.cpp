@@ -1,0 +1,84 @@
+//===- CpuTarget.cpp - What a schedule needs to know of a CPU -------------===//
+
+#include "TileIR/Target/CpuTarget.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Threading.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/TargetParser/X86TargetParser.h"
+
+#include <unistd.h>
+
+using namespace llvm;
+using mlir::tileir::CpuTarget;
+
+/// `features` are sorted so that equal processors give equal code.
+static CpuTarget describe(Triple::ArchType arch, StringRef name,
+                          SmallVector<std::string> features) {
+  sort(features);
+  CpuTarget target;
+  target.triple = (Triple::getArchTypeName(arch) + "-unknown-linux-gnu").str();
+  target.name = name.str();
+  target.features = join(features, ",");
+
+  if (arch == Triple::aarch64) {
+    target.vectorRegisters = 32;
+    target.hasFma = true;
+    target.l1Bytes = 64 << 10;
+    target.l2Bytes = 1 << 20;
+    return target;
+  }
+  target.hasFma = is_contained(features, "+fma");
+  if (is_contained(features, "+avx512f")) {
+    target.vectorBits = 512;
+    target.vectorRegisters = 32;
+    target.hasMaskRegisters = true;
+    target.l2Bytes = 1 << 20;
+  } else if (is_contained(features, "+avx")) {
+    target.vectorBits = 256;
+  }
+  return target;
+}
+
+static Expected<CpuTarget> describeHost() {
+  Triple triple(sys::getProcessTriple());
+  if (!is_contained({Triple::x86_64, Triple::aarch64}, triple.getArch()))
+    return createStringError("the host is neither x86-64 nor AArch64");
+
+  SmallVector<std::string> features;
+  for (const auto &[feature, isPresent] : sys::getHostCPUFeatures())
+    features.push_back(((isPresent ? "+" : "-") + feature).str());
+  CpuTarget target =
+      describe(triple.getArch(), sys::getHostCPUName(), std::move(features));
+  target.cores = hardware_concurrency().compute_thread_count();
+
+  // Many AArch64 machines do not tell.
+  for (auto [query, bytes] :
+       {std::pair(_SC_LEVEL1_DCACHE_SIZE, &target.l1Bytes),
+        std::pair(_SC_LEVEL2_CACHE_SIZE, &target.l2Bytes),
+        std::pair(_SC_LEVEL3_CACHE_SIZE, &target.l3Bytes)})
+    if (long answer = sysconf(query); answer > 0)
+      *bytes = answer;
+  return target;
+}
+
+Expected<CpuTarget> CpuTarget::get(StringRef cpuName) {
+  if (cpuName.empty() || cpuName == "native")
+    return describeHost();
+
+  if (X86::parseArchX86(cpuName, /*Only64Bit=*/true) != X86::CK_None) {
+    SmallVector<StringRef> features;
+    X86::getFeaturesForCPU(cpuName, features, /*NeedPlus=*/true);
+    return describe(Triple::x86_64, cpuName,
+                    SmallVector<std::string>(features.begin(), features.end()));
+  }
+  if (std::optional<AArch64::CpuInfo> cpu = AArch64::parseCpu(cpuName))
+    return describe(Triple::aarch64, cpu->Name, {"+neon"});
+
+  return createStringError("unknown processor '" + cpuName +
+                           "': give 'native', or LLVM's name for an x86-64 or "
+                           "AArch64 one, such as x86-64-v3 or neoverse-n1");
+}
