@@ -15,6 +15,13 @@
 using namespace llvm;
 using mlir::tileir::CpuTarget;
 
+static SmallVector<std::string> spell(const StringMap<bool> &features) {
+  SmallVector<std::string> spelled;
+  for (const auto &[feature, isPresent] : features)
+    spelled.push_back(((isPresent ? "+" : "-") + feature).str());
+  return spelled;
+}
+
 /// `features` are sorted so that equal processors give equal code.
 static CpuTarget describe(Triple::ArchType arch, StringRef name,
                           SmallVector<std::string> features) {
@@ -48,11 +55,8 @@ static Expected<CpuTarget> describeHost() {
   if (!is_contained({Triple::x86_64, Triple::aarch64}, triple.getArch()))
     return createStringError("the host is neither x86-64 nor AArch64");
 
-  SmallVector<std::string> features;
-  for (const auto &[feature, isPresent] : sys::getHostCPUFeatures())
-    features.push_back(((isPresent ? "+" : "-") + feature).str());
-  CpuTarget target =
-      describe(triple.getArch(), sys::getHostCPUName(), std::move(features));
+  CpuTarget target = describe(triple.getArch(), sys::getHostCPUName(),
+                              spell(sys::getHostCPUFeatures()));
   target.cores = hardware_concurrency().compute_thread_count();
 
   // Many AArch64 machines do not tell.
@@ -70,13 +74,21 @@ Expected<CpuTarget> CpuTarget::get(StringRef cpuName) {
     return describeHost();
 
   if (X86::parseArchX86(cpuName, /*Only64Bit=*/true) != X86::CK_None) {
-    SmallVector<StringRef> features;
-    X86::getFeaturesForCPU(cpuName, features, /*NeedPlus=*/true);
-    return describe(Triple::x86_64, cpuName,
+    SmallVector<StringRef> listed;
+    X86::getFeaturesForCPU(cpuName, listed);
+    StringMap<bool> features;
+    for (StringRef feature : listed) {
+      features[feature] = true;
+      X86::updateImpliedFeatures(feature, /*Enabled=*/true, features);
+    }
+    return describe(Triple::x86_64, cpuName, spell(features));
+  }
+  if (std::optional<AArch64::CpuInfo> cpu = AArch64::parseCpu(cpuName)) {
+    std::vector<StringRef> features;
+    AArch64::getExtensionFeatures(cpu->getImpliedExtensions(), features);
+    return describe(Triple::aarch64, cpu->Name,
                     SmallVector<std::string>(features.begin(), features.end()));
   }
-  if (std::optional<AArch64::CpuInfo> cpu = AArch64::parseCpu(cpuName))
-    return describe(Triple::aarch64, cpu->Name, {"+neon"});
 
   return createStringError("unknown processor '" + cpuName +
                            "': give 'native', or LLVM's name for an x86-64 or "
