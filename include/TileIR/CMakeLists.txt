@@ -1,3 +1,8 @@
+set(td Interfaces/IndexInterfaces.td)
+tileir_tablegen(${td} IndexInterfaces.h.inc -gen-op-interface-decls)
+tileir_tablegen(${td} IndexInterfaces.cpp.inc -gen-op-interface-defs)
+tileir_tablegen(${td} interfaces.md -gen-op-interface-docs)
+
 set(td Dialect/Tile/TileOps.td)
 tileir_tablegen(${td} TileDialect.h.inc -gen-dialect-decls -dialect=tile)
 tileir_tablegen(${td} TileDialect.cpp.inc -gen-dialect-defs -dialect=tile)

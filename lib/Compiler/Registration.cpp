@@ -11,6 +11,7 @@ using namespace mlir;
 
 void tileir::registerTileIRDialects(DialectRegistry &registry) {
   registry.insert<TileDialect>();
+  registerIndexInterfaceModels(registry);
 }
 
 void tileir::registerTileIRPasses() {

@@ -144,6 +144,10 @@ void ForOp::getAsmBlockArgumentNames(Region &region,
     setName(region.getArgument(0), name ? name.getValue() : "i");
 }
 
+IterationDomain ForOp::getIterationDomain(Region &) {
+  return {{{getInductionVar(), 0, IndexExpr::of(getExtent()), 1}}};
+}
+
 OperandRange ForOp::getEntrySuccessorOperands(RegionSuccessor) {
   return getInits();
 }
@@ -224,6 +228,14 @@ void GuardOp::build(OpBuilder &builder, OperationState &state, Value index,
                     Value bound) {
   state.addOperands({index, bound});
   ensureTerminator(*state.addRegion(), builder, state.location);
+}
+
+IndexExpr GuardOp::getSlack() {
+  return IndexExpr::of(getBound()) - IndexExpr::of(getIndex()) - 1;
+}
+
+IterationDomain GuardOp::getIterationDomain(Region &) {
+  return {{}, {getSlack()}};
 }
 
 LogicalResult GuardOp::canonicalize(GuardOp guard, PatternRewriter &rewriter) {

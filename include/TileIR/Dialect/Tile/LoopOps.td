@@ -5,6 +5,7 @@
 
 include "TileIR/Dialect/Tile/TileDialect.td"
 include "TileIR/Dialect/Tile/TileEnums.td"
+include "TileIR/Interfaces/IndexInterfaces.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/LoopLikeInterface.td"
@@ -13,6 +14,7 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 def Tile_ForOp : Tile_Op<"for", [
     RecursiveMemoryEffects, RecursivelySpeculatable,
     SingleBlockImplicitTerminator<"YieldOp">,
+    DeclareOpInterfaceMethods<IterationDomainOpInterface>,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>,
     DeclareOpInterfaceMethods<RegionBranchOpInterface,
       ["getEntrySuccessorOperands"]>,
@@ -90,6 +92,7 @@ def Tile_ForOp : Tile_Op<"for", [
 def Tile_GuardOp : Tile_Op<"guard", [
     RecursiveMemoryEffects, NoRegionArguments,
     SingleBlockImplicitTerminator<"YieldOp">,
+    DeclareOpInterfaceMethods<IterationDomainOpInterface>,
     DeclareOpInterfaceMethods<RegionBranchOpInterface>]> {
   let summary = "Runs its body if one index is below another";
   let description = [{
@@ -107,10 +110,14 @@ def Tile_GuardOp : Tile_Op<"guard", [
   }];
   let arguments = (ins Index:$index, Index:$bound);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = "$index `<` $bound $region attr-dict";
+  let assemblyFormat = "$index ` ` `<` ` ` $bound $region attr-dict";
 
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "Value":$index, "Value":$bound)>];
+  let extraClassDeclaration = [{
+    /// `bound - index - 1`, which is 0 or more where the body runs.
+    IndexExpr getSlack();
+  }];
   let hasCanonicalizeMethod = 1;
 }
 
@@ -126,14 +133,14 @@ def Tile_YieldOp : Tile_Op<"yield", [
   let builders = [OpBuilder<(ins), [{ /* no values */ }]>];
 }
 
-def Tile_RestrictOp : Tile_Op<"restrict", [Pure]> {
+def Tile_RestrictOp : Tile_Op<"restrict", [Pure, RestrictedBuffer]> {
   let summary = "Promises that a buffer is separate from others";
   let description = [{
     Gives the same memory as `source`, with a promise: different subscripts are
     different elements, and no element that is written is reached through the
-    result of another `tile.restrict` as well. The result's type may state
-    strides that the source's leaves open. `transform.tile.version` makes these
-    ops, after a test at run time.
+    result of another `tile.restrict` in the same block as well. The result's
+    type may state strides that the source's leaves open.
+    `transform.tile.version` makes these ops, after a test at run time.
 
     ```mlir
     %b = tile.restrict %a : memref<?xf32, strided<[?]>> to memref<?xf32>

@@ -3,6 +3,8 @@
 #ifndef TILEIR_DIALECT_TILE_TILEOPS_H
 #define TILEIR_DIALECT_TILE_TILEOPS_H
 
+#include "TileIR/Interfaces/IndexInterfaces.h"
+
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"

@@ -1,0 +1,107 @@
+//===- Dependence.cpp - Which accesses keep their order -------------------===//
+
+#include "TileIR/Analysis/Dependence.h"
+
+#include "TileIR/Analysis/Aliasing.h"
+#include "TileIR/Analysis/Domain.h"
+
+using namespace mlir;
+using namespace mlir::tileir;
+
+AccessPair::AccessPair(const Access &first, Operation *firstScope,
+                       const Access &second, Operation *secondScope)
+    : firstOp(first.op), secondOp(second.op) {
+  if ((!first.isWrite && !second.isWrite) ||
+      !mayOverlap(first.memref, second.memref))
+    return;
+
+  auto varies = [=](Value value) {
+    return isDefinedInside(value, firstScope) ||
+           isDefinedInside(value, secondScope);
+  };
+  prover.emplace(varies);
+  SmallVector<Value> firstLoops = getLoopVariables(firstOp, firstScope);
+  SmallVector<Value> secondLoops = getLoopVariables(secondOp, secondScope);
+  for (auto [from, to] : llvm::zip(firstLoops, secondLoops))
+    prover->measureFrom(from, to);
+  assumeDomain(*prover, firstOp, /*primed=*/false);
+  assumeDomain(*prover, secondOp, /*primed=*/true);
+
+  if (!first.memref || !second.memref) {
+    doubt = "an op's effects on memory are not known";
+    return;
+  }
+  Value buffer = getBuffer(first.memref);
+  if (buffer != getBuffer(second.memref)) {
+    doubt = "the two buffers may overlap";
+    return;
+  }
+  // Each run of an allocation gives other memory.
+  bool isFresh = isAllocation(buffer) && varies(buffer);
+  if (isFresh)
+    for (Value variable : getLoopVariables(buffer.getDefiningOp(), firstScope))
+      prover->assumeEqual(IndexExpr::symbol(variable),
+                          {IndexExpr::symbol(variable), /*primed=*/true});
+
+  if (!first.subscripts || !second.subscripts)
+    doubt = "an op may touch any element of the buffer";
+  else if (first.memref != second.memref ||
+           (varies(first.memref) && !isAllocation(first.memref)))
+    doubt = "the accesses go through different views of the buffer";
+  else if (!hasDistinctElements(first.memref))
+    doubt = "the buffer's strides may make it overlap itself";
+  else
+    assumeSameElement(first, second);
+}
+
+void AccessPair::assumeSameElement(const Access &first, const Access &second) {
+  size_t rank = first.subscripts->size();
+  auto getSpan = [&](const Access &access, size_t dimension) -> int64_t {
+    size_t leading = rank - std::min(rank, access.shape.size());
+    return dimension < leading ? 1 : access.shape[dimension - leading];
+  };
+  for (auto [dimension, lhs, rhs] :
+       llvm::enumerate(*first.subscripts, *second.subscripts)) {
+    int64_t lhsSpan = getSpan(first, dimension);
+    int64_t rhsSpan = getSpan(second, dimension);
+    if (lhsSpan == 1 && rhsSpan == 1) {
+      prover->assumeEqual(lhs, {rhs, /*primed=*/true});
+      continue;
+    }
+    prover->assumeAtMost(lhs, {rhs + (rhsSpan - 1), /*primed=*/true});
+    prover->assumeAtMost({rhs, /*primed=*/true}, lhs + (lhsSpan - 1));
+  }
+}
+
+std::optional<Conflict> AccessPair::find(ArrayRef<Direction> directions) const {
+  if (isUnrelated())
+    return std::nullopt;
+  Prover question = *prover;
+  for (const Direction &direction : directions) {
+    IndexExpr first = IndexExpr::symbol(direction.first);
+    Prover::Operand second(IndexExpr::symbol(direction.second), true);
+    if (direction.sign == Direction::Same)
+      question.assumeEqual(first, second);
+    else if (direction.sign == Direction::Later)
+      question.assumeAtMost(first + 1, second);
+    else
+      question.assumeAtMost(second, first - 1);
+  }
+  LinearSystem::Answer answer = question.solve();
+  if (answer.kind == LinearSystem::Answer::Empty)
+    return std::nullopt;
+
+  Conflict conflict = {firstOp, secondOp, {}, {}, doubt};
+  if (answer.kind == LinearSystem::Answer::Unknown && doubt.empty())
+    conflict.doubt = "the question is too large to decide";
+  if (!conflict.doubt.empty())
+    return conflict;
+  auto getIteration = [&](Operation *op, bool primed) {
+    return llvm::map_to_vector(getLoopVariables(op), [&](Value variable) {
+      return question.evaluate(variable, primed, answer).value_or(0);
+    });
+  };
+  conflict.firstIteration = getIteration(firstOp, false);
+  conflict.secondIteration = getIteration(secondOp, true);
+  return conflict;
+}

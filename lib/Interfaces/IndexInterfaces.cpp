@@ -1,0 +1,5 @@
+//===- IndexInterfaces.cpp - Accesses and domains -------------------------===//
+
+#include "TileIR/Interfaces/IndexInterfaces.h"
+
+#include "TileIR/Interfaces/IndexInterfaces.cpp.inc"
