@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Compares tile-compile with upstream's plain lowering, on random loop nests.
+
+tile-compile, mlir-opt, mlir-translate and clang are taken from PATH.
+"""
+
+import argparse
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+from generate import generate
+from memory import Memory
+from native import build_plainly, entry_point, run_tool
+from program import Program
+
+_SECONDS_TO_RUN = 120
+
+
+def _difference(program: Program, expected: Memory, actual: Memory) -> str | None:
+    for name, want in expected.regions.items():
+        got = actual.regions[name]
+        same = (want == got) | ((want != want) & (got != got))
+        if not program.ignores_zero_signs:
+            same &= (np.signbit(want) == np.signbit(got)) | (want != want)
+        if not same.all():
+            first = int(same.argmin())
+            return (
+                f"{np.count_nonzero(~same)} elements differ in the pages of {name}; "
+                f"element {first} is {got[first]!r}, not {want[first]!r}"
+            )
+    return None
+
+
+def _compare(program: Program, reference: Path, ours: Path) -> str | None:
+    expected, actual = Memory(program), Memory(program)
+    expected.call(entry_point(reference, program.name))
+    actual.call(entry_point(ours, program.name))
+    return _difference(program, expected, actual)
+
+
+def _in_child(check: Callable[[], str | None]) -> str | None:
+    """The complaint of `check`, which may also crash or hang."""
+    context = get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=lambda: sender.send(check()))
+    child.start()
+    child.join(_SECONDS_TO_RUN)
+    if child.exitcode is None:
+        child.kill()
+        return "the call did not return"
+    if child.exitcode < 0:
+        return f"the call died of {signal.Signals(-child.exitcode).name}"
+    return receiver.recv() if child.exitcode == 0 else "the check itself failed"
+
+
+def find_failures(
+    programs: list[Program], flags: list[str], should_run: bool
+) -> Iterator[tuple[Program, str]]:
+    """Compiles `programs` as one module, and yields each that fails, with why."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, reference, ours = (
+            Path(folder, name) for name in ("in.mlir", "reference.so", "ours.so")
+        )
+        source.write_text("\n".join(program.text for program in programs))
+        try:
+            emit = [] if should_run else ["--emit=obj"]
+            run_tool("tile-compile", source, *flags, *emit, "-o", ours)
+        except subprocess.CalledProcessError as error:
+            if len(programs) == 1:
+                yield programs[0], "tile-compile failed:\n" + error.stderr[:2000]
+                return
+            for half in (programs[::2], programs[1::2]):
+                yield from find_failures(half, flags, should_run)
+            return
+        if not should_run:
+            return
+        build_plainly(source, reference)
+        for program in programs:
+            if complaint := _in_child(lambda p=program: _compare(p, reference, ours)):
+                yield program, complaint
+
+
+def _parse_seeds(text: str) -> range:
+    first, _, stop = text.partition(":")
+    return range(int(first), int(stop) if stop else int(first) + 1)
+
+
+def _parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("seeds", type=_parse_seeds, help="one seed, or FIRST:STOP")
+    add("--fast-math", action="store_true", help="on programs that cannot round")
+    add("--cpu", help="passed to tile-compile")
+    add("--no-run", action="store_true", help="for a processor that this is not")
+    add("--print", action="store_true", help="print the programs and stop")
+    add("--batch", type=int, default=25, help="functions to a module")
+    add("--save", type=Path, default=Path(), help="folder for failing functions")
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = _parse_options()
+    flags = ["--fast-math"] * options.fast_math
+    flags += [f"--cpu={options.cpu}"] if options.cpu else []
+    failures = 0
+    for start in range(0, len(options.seeds), options.batch):
+        seeds = options.seeds[start : start + options.batch]
+        programs = [generate(seed, options.fast_math) for seed in seeds]
+        if options.print:
+            print(*(program.text for program in programs), sep="\n")
+            continue
+        for program, complaint in find_failures(programs, flags, not options.no_run):
+            failures += 1
+            replay = " ".join(["fuzz.py", str(program.seed), *flags])
+            notes = [replay, *complaint.splitlines(), *Memory(program).describe()]
+            options.save.mkdir(parents=True, exist_ok=True)
+            path = options.save / f"{program.name}{''.join(flags)}.mlir"
+            path.write_text("".join(f"// {note}\n" for note in notes) + program.text)
+            print(f"seed {program.seed}: {complaint} (saved as {path})", flush=True)
+    if not options.print:
+        print(f"{len(options.seeds) - failures} agreed, {failures} failed")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"error: the reference did not build:\n{error.stderr}")
