@@ -18,6 +18,8 @@ config.environment["PATH"] = os.pathsep.join(
 # Tests run side by side, so idle threads must not spin.
 config.environment["OMP_WAIT_POLICY"] = "passive"
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+# For native.py, which any test may use to build and call code.
+config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "fuzz")
 
 config.substitutions += [
     ("%plugin", os.path.join(config.build_root, "lib", "TileIRPlugin.so")),

@@ -2,6 +2,7 @@
 
 import ctypes
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ _PLAIN_LOWERING = [
     "--lower-affine",
     "--convert-scf-to-cf",
     "--arith-expand",
+    "--convert-math-to-llvm",
     "--convert-math-to-libm",
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
@@ -24,12 +26,14 @@ def run_tool(*command: str | Path) -> None:
     subprocess.run(command, check=True, capture_output=True, text=True)
 
 
-def build_plainly(source: Path, library: Path) -> None:
+def build_plainly(
+    source: Path, library: Path, tuning: Sequence[str] = ("-O0", "-ffp-contract=off")
+) -> None:
     """Compiles `source` as written, with none of TileIR's code."""
     lowered, llvm = library.with_suffix(".llvm.mlir"), library.with_suffix(".ll")
     run_tool("mlir-opt", source, *_PLAIN_LOWERING, "-o", lowered)
     run_tool("mlir-translate", "--mlir-to-llvmir", lowered, "-o", llvm)
-    flags = ["-O0", "-ffp-contract=off", "-shared", "-fPIC", "-w", "-Wl,-Bsymbolic"]
+    flags = [*tuning, "-shared", "-fPIC", "-w", "-Wl,-Bsymbolic"]
     run_tool("clang", *flags, llvm, "-lm", "-o", library)
 
 

@@ -25,6 +25,16 @@ include "mlir/Pass/PassBase.td"
 // Math
 //===----------------------------------------------------------------------===//
 
+def ApproximateMathPass : Pass<"tile-approximate-math"> {
+  let summary = "Inline the math functions that may be approximated";
+  let description = [{
+    Replaces exponentials, logarithms, hyperbolic functions and `erf` that have
+    the `afn` flag by branch-free arithmetic, on scalars and on vectors. NaNs,
+    infinities, signed zeros and subnormals come out as libm's do.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+}
+
 //===----------------------------------------------------------------------===//
 // Scheduling and expansion
 //===----------------------------------------------------------------------===//
