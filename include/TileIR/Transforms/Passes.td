@@ -9,6 +9,24 @@ include "mlir/Pass/PassBase.td"
 // Import
 //===----------------------------------------------------------------------===//
 
+def BufferizePass : Pass<"tile-bufferize", "ModuleOp"> {
+  let summary = "Fuse ops on tensors, then give the tensors buffers";
+  let description = [{
+    Elementwise ops are fused into their consumers, unless that would compute an
+    element twice or add work to a contraction. Tensors then become dense,
+    row-major memrefs:
+
+    - A tensor argument is never written. It is marked `llvm.noalias` if all the
+      function's memref arguments are.
+    - A returned tensor is a fresh allocation, which the caller frees. The same
+      is expected of external functions.
+    - Temporaries are freed. Memrefs that were there before keep their own
+      allocations and deallocations.
+
+    Functions without tensors are left as they are.
+  }];
+}
+
 //===----------------------------------------------------------------------===//
 // Simplification
 //===----------------------------------------------------------------------===//

@@ -1,0 +1,86 @@
+//===- BufferizeFusion.cpp - Fusing elementwise ops on tensors ------------===//
+
+#include "TileIR/Dialect/Tile/TileOps.h"
+#include "TileIR/Transforms/Bufferize.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tensor/Transforms/Transforms.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::tileir;
+
+/// A schedule may ask for the loops of a named op.
+static bool isNamed(Operation *op) {
+  return op->hasAttr(TileDialect::kNameAttr);
+}
+
+static bool isContraction(linalg::LinalgOp op) {
+  return op.getNumReductionLoops() > 0 && op.getNumDpsInputs() > 1;
+}
+
+static bool shouldFuse(OpOperand *operand) {
+  auto consumer = cast<linalg::LinalgOp>(operand->getOwner());
+  auto producer = operand->get().getDefiningOp<linalg::LinalgOp>();
+  if (!producer || isNamed(producer) || isNamed(consumer) ||
+      !isMemoryEffectFree(producer))
+    return false;
+  // A broadcast or a transposition only changes the consumer's subscripts.
+  if (llvm::hasSingleElement(*producer.getBlock()))
+    return true;
+
+  bool isComputedOnce =
+      producer->hasOneUse() && producer->getBlock() == consumer->getBlock() &&
+      consumer.getMatchingIndexingMap(operand).isPermutation();
+  return isComputedOnce && !isContraction(consumer);
+}
+
+/// Gives each op that starts from a shared fill a fill of its own, right before
+/// it. Otherwise all but one would start from a copy.
+static void unshareFill(RewriterBase &rewriter, linalg::FillOp fill) {
+  auto empty = fill.getOutputs().front().getDefiningOp<tensor::EmptyOp>();
+  if (!empty || isNamed(fill))
+    return;
+  for (OpOperand &use : llvm::make_early_inc_range(fill->getUses())) {
+    auto user = dyn_cast<DestinationStyleOpInterface>(use.getOwner());
+    if (!user || !user.isDpsInit(&use) ||
+        isa<scf::InParallelOp>(user->getParentOp()))
+      continue;
+    rewriter.setInsertionPoint(user);
+    IRMapping mapping;
+    rewriter.clone(*empty, mapping);
+    Value own = rewriter.clone(*fill, mapping)->getResult(0);
+    rewriter.modifyOpInPlace(user, [&] { use.set(own); });
+  }
+  if (fill->use_empty())
+    rewriter.eraseOp(fill);
+}
+
+void tileir::fuseTensorOps(RewriterBase &rewriter, func::FuncOp function) {
+  // Upstream fuses only generic ops.
+  function.walk([&](linalg::LinalgOp op) {
+    if (!op.hasPureTensorSemantics() || isNamed(op) ||
+        isa<linalg::GenericOp, linalg::FillOp>(op))
+      return;
+    rewriter.setInsertionPoint(op);
+    (void)linalg::generalizeNamedOp(rewriter, op);
+  });
+
+  RewritePatternSet patterns(function.getContext());
+  linalg::populateElementwiseOpsFusionPatterns(patterns, shouldFuse);
+  // A tensor whose shape is still asked for is not dead.
+  memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
+  tensor::populateFoldTensorEmptyPatterns(patterns);
+  // Fusion is optional, so it may stop at the iteration limit.
+  (void)applyPatternsGreedily(function, std::move(patterns),
+                              GreedyRewriteConfig().setUseTopDownTraversal());
+
+  SmallVector<linalg::FillOp> fills;
+  function.walk([&](linalg::FillOp fill) { fills.push_back(fill); });
+  for (linalg::FillOp fill : fills)
+    unshareFill(rewriter, fill);
+}
