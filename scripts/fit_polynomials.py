@@ -48,7 +48,7 @@ def minimax(fit: Fit) -> list[mp.mpf]:
         *coefficients, _ = mp.lu_solve(mp.matrix(rows), [ys[at] for at in peaks])
         values = (mp.polyval(coefficients[::-1], x) for x in xs)
         peaks = _extrema([(v - y) * w for v, y, w in zip(values, ys, weights)], count)
-    return coefficients
+    return list(coefficients)
 
 
 def _fits(degrees: list[int], erf_limit: int) -> dict[str, Fit]:
