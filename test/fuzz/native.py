@@ -10,6 +10,7 @@ import numpy as np
 _PLAIN_LOWERING = [
     "--llvm-request-c-wrappers",
     "--convert-linalg-to-loops",
+    "--memref-expand",
     "--expand-strided-metadata",
     "--lower-affine",
     "--convert-scf-to-cf",

@@ -131,6 +131,10 @@ private:
   }
 
   LogicalResult bufferize(ModuleOp module) {
+    // Upstream's deallocation refuses code that has its op already.
+    if (failed(
+            runPasses(module, bufferization::createLowerDeallocationsPass())))
+      return failure();
     IRRewriter rewriter(&getContext());
     SmallVector<func::FuncOp> functions;
     for (auto function : module.getOps<func::FuncOp>()) {

@@ -212,6 +212,15 @@ static void snapshot(RewriterBase &rewriter, bufferization::ToTensorOp view) {
   rewriter.replaceAllUsesExcept(view.getResult(), copy.getResult(), copy);
 }
 
+static void decomposeBitcast(RewriterBase &rewriter, tensor::BitcastOp cast) {
+  if (cast.getType().getElementType().isSignlessIntOrFloat() &&
+      getElementTypeOrSelf(cast.getSource()).isSignlessIntOrFloat() &&
+      arith::BitcastOp::areCastCompatible(cast.getSource().getType(),
+                                          cast.getType()))
+    rewriter.replaceOpWithNewOp<arith::BitcastOp>(cast, cast.getType(),
+                                                  cast.getSource());
+}
+
 /// Lifting branches to scf passes poison along the paths that ignore a value.
 static void decomposePoison(RewriterBase &rewriter, ub::PoisonOp poison) {
   auto type = dyn_cast<RankedTensorType>(poison.getType());
@@ -262,6 +271,7 @@ LogicalResult tileir::decomposeTensorOps(RewriterBase &rewriter,
         .Case([&](tensor::GatherOp op) { decomposeGather(rewriter, op); })
         .Case([&](tensor::ScatterOp op) { decomposeScatter(rewriter, op); })
         .Case([&](arith::ConstantOp op) { decomposeSplat(rewriter, op); })
+        .Case([&](tensor::BitcastOp op) { decomposeBitcast(rewriter, op); })
         .Case([&](ub::PoisonOp op) { decomposePoison(rewriter, op); })
         .Case([&](linalg::GenericOp op) { keepPartialOutputs(rewriter, op); })
         .Case([&](bufferization::ToTensorOp op) { snapshot(rewriter, op); })

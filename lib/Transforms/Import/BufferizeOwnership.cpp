@@ -2,7 +2,9 @@
 
 #include "TileIR/Transforms/Bufferize.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/BufferUtils.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
@@ -95,6 +97,13 @@ static LogicalResult runOneShotBufferize(ModuleOp module) {
       bufferization::LayoutMapOption::IdentityLayoutMap);
   options.memCpyFn = createCopy;
   bufferization::BufferizationState state;
+  // Upstream visits functions in the order of their addresses, so the names and
+  // order of the globals that it makes would vary from run to run.
+  module.walk([&](arith::ConstantOp constant) {
+    if (isa<RankedTensorType>(constant.getType()))
+      (void)bufferization::getGlobalFor(constant, state.getSymbolTables(),
+                                        options.bufferAlignment);
+  });
   return bufferization::runOneShotModuleBufferize(module, options, state);
 }
 
@@ -179,6 +188,10 @@ static OpOperand *findLastUse(Value buffer, const OwnedResults &owned) {
         lastUse = &use;
         lastUser = inBlock;
       }
+      // A reshape is no view of the buffer that holds its shape.
+      auto view = dyn_cast<ViewLikeOpInterface>(user);
+      if (view && view.getViewSource() != use.get())
+        continue;
       for (OpResult result : user->getResults()) {
         if (!isa<BaseMemRefType>(result.getType()) ||
             isOurAllocation(result, owned))

@@ -84,6 +84,16 @@ def slices(x):
     return updated, x[1::2, 1::2].reshape(2, 6)
 
 
+@case((3, 5))
+def reshape(x):
+    return -x.reshape(x.shape[::-1])
+
+
+@case((4,))
+def bitcast(x):
+    return x.view(np.int32).astype(np.float32)
+
+
 @case((9,))
 def generate(x):
     return x - x[::-1]
