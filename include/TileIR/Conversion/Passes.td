@@ -1,0 +1,111 @@
+//===- Passes.td - TileIR's lowering passes ----------------*- tablegen -*-===//
+
+#ifndef TILEIR_CONVERSION_PASSES_TD
+#define TILEIR_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def AddEntryPointsPass : Pass<"tile-add-entry-points", "ModuleOp"> {
+  let summary = "Give each public function its C entry points";
+  let description = [{
+    Adds `_mlir_ciface_NAME` and `tileir_NAME`. Whatever else the module defines
+    becomes private and takes the prefix `tile.`, so that it cannot be mistaken
+    for a function of the C library.
+  }];
+  let options = [
+    Option<"packed", "packed", "bool", "false",
+           "Also add an entry point that takes one array of pointers">
+  ];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "LLVM::LLVMDialect", "memref::MemRefDialect",
+                           "ub::UBDialect", "vector::VectorDialect"];
+}
+
+def LowerVectorsPass : Pass<"tile-lower-vectors"> {
+  let summary = "Reduce vector ops to those that LLVM has";
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect",
+                           "ub::UBDialect", "vector::VectorDialect"];
+}
+
+def ParallelToOpenMPPass : Pass<"tile-parallel-to-openmp", "ModuleOp"> {
+  let summary = "Run parallel loops on OpenMP threads";
+  let description = [{
+    Each outermost `scf.parallel` without reductions becomes a function that runs
+    one thread's share, called from an `omp.parallel`. Shares are contiguous and
+    equal; under `tile.balanced`, threads take one iteration at a time instead.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
+                           "omp::OpenMPDialect"];
+}
+
+def PlaceBuffersPass : Pass<"tile-place-buffers", "ModuleOp"> {
+  let summary = "Allocate buffers once, and keep stack frames small";
+  let description = [{
+    Small stack buffers move to their function's entry; large ones and those of
+    run-time size move to the heap. A heap buffer of static size that is freed in
+    the block that allocates it leaves its loops, and goes on the stack if small.
+  }];
+  let options = [
+    Option<"moveHeapBuffers", "move-heap-buffers", "bool", "true",
+           "Whether heap buffers may move too">
+  ];
+  let dependentDialects = ["memref::MemRefDialect"];
+}
+
+def ExpandMemRefOpsPass : Pass<"tile-expand-memref-ops"> {
+  let summary = "Expand strided copies and atomics; check allocation sizes";
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "scf::SCFDialect"];
+}
+
+def ExpandFloatsPass : Pass<"tile-expand-floats"> {
+  let summary = "Compute bf16 and floats of up to eight bits in f32";
+  let description = [{
+    Each result is rounded to its own type, by integer ops that give the same
+    bits on every processor.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+}
+
+def MathToLibmPass : Pass<"tile-math-to-libm", "ModuleOp"> {
+  let summary = "Call libm for the math ops that are not exact";
+  let description = [{
+    Vectors take one call for each lane. LLVM is kept from folding the calls, as
+    its results can differ from libm's in the last bit.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
+                           "vector::VectorDialect"];
+}
+
+def ConvertToLLVMPass : Pass<"tile-convert-to-llvm", "ModuleOp"> {
+  let summary = "Convert unstructured code to the llvm dialect";
+  let description = [{
+    Beyond upstream's conversions, keeps `llvm.noalias` on memref arguments,
+    allows negative strides, and leaves assertions to `tile-propagate-failures`.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
+def PropagateFailuresPass : Pass<"tile-propagate-failures", "ModuleOp"> {
+  let summary = "Carry failed allocations and assertions to the entry points";
+  let description = [{
+    A failure returns through every caller, and what the call had allocated is
+    freed. Entry points that have a status return it; the others abort.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
+def TargetCpuPass : Pass<"tile-target-cpu", "ModuleOp"> {
+  let summary = "Name the processor to compile for, and test for it at entry";
+  let options = [
+    Option<"cpu", "cpu", "std::string", "", "The processor; by default the host">
+  ];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
+def CheckConvertedPass : Pass<"tile-check-converted", "ModuleOp"> {
+  let summary = "Fail if anything is left that LLVM cannot take";
+}
+
+#endif // TILEIR_CONVERSION_PASSES_TD

@@ -1,0 +1,124 @@
+//===- ExpandMemRefOps.cpp - Copies, atomics and size checks --------------===//
+
+#include "TileIR/Conversion/Lowering.h"
+#include "TileIR/Conversion/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::tileir {
+#define GEN_PASS_DEF_EXPANDMEMREFOPSPASS
+#include "TileIR/Conversion/Passes.h.inc"
+} // namespace mlir::tileir
+
+using namespace mlir;
+using namespace mlir::tileir;
+
+void tileir::require(OpBuilder &builder, Location loc, Value condition,
+                     Status status) {
+  cf::AssertOp::create(builder, loc, condition, describe(status))
+      ->setAttr(kStatusAttr,
+                builder.getI32IntegerAttr(static_cast<int32_t>(status)));
+}
+
+void tileir::requireValidSizes(OpBuilder &builder, Location loc,
+                               MemRefType type, ValueRange dynamicSizes) {
+  ImplicitLocOpBuilder b(loc, builder);
+  auto index = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(b, value);
+  };
+  uint64_t staticBytes = getStorageBytes(type.getElementType());
+  for (int64_t size : type.getShape())
+    if (size > 0)
+      staticBytes = llvm::SaturatingMultiply<uint64_t>(staticBytes, size);
+  if (dynamicSizes.empty() && staticBytes <= INT64_MAX)
+    return;
+
+  // No size, and no count of bytes on the way, may reach the sign bit.
+  Value zero = index(0);
+  Value bytes = index(staticBytes);
+  Value isValid =
+      arith::CmpIOp::create(b, arith::CmpIPredicate::sge, bytes, zero);
+  for (Value size : dynamicSizes) {
+    auto product = arith::MulUIExtendedOp::create(b, bytes, size);
+    bytes = product.getLow();
+    Value signs = arith::ShRUIOp::create(
+        b, arith::OrIOp::create(b, bytes, size), index(63));
+    Value excess = arith::OrIOp::create(b, signs, product.getHigh());
+    isValid = arith::AndIOp::create(
+        b, isValid,
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess, zero));
+  }
+  require(b, loc, isValid, Status::BadSize);
+}
+
+/// Upstream turns a dense copy into `memcpy`, but any other into a call to its
+/// test library.
+static void expandStridedCopy(RewriterBase &rewriter, memref::CopyOp copy) {
+  Location loc = copy.getLoc();
+  Value source = copy.getSource(), target = copy.getTarget();
+  auto sourceType = dyn_cast<MemRefType>(source.getType());
+  auto targetType = dyn_cast<MemRefType>(target.getType());
+  if (!sourceType || !targetType ||
+      (sourceType.getLayout().isIdentity() &&
+       targetType.getLayout().isIdentity()))
+    return;
+
+  int64_t rank = sourceType.getRank();
+  SmallVector<Value> zeros(rank,
+                           arith::ConstantIndexOp::create(rewriter, loc, 0));
+  SmallVector<Value> ones(rank,
+                          arith::ConstantIndexOp::create(rewriter, loc, 1));
+  SmallVector<Value> sizes;
+  for (int64_t dimension : llvm::seq(rank))
+    sizes.push_back(
+        rewriter.createOrFold<memref::DimOp>(loc, source, dimension));
+  scf::buildLoopNest(rewriter, loc, zeros, sizes, ones,
+                     [&](OpBuilder &b, Location, ValueRange indices) {
+                       Value value =
+                           memref::LoadOp::create(b, loc, source, indices);
+                       memref::StoreOp::create(b, loc, value, target, indices);
+                     });
+  rewriter.eraseOp(copy);
+}
+
+/// LLVM has no atomic product.
+static void expandAtomicProduct(RewriterBase &rewriter,
+                                memref::AtomicRMWOp atomic) {
+  if (atomic.getKind() != arith::AtomicRMWKind::mulf &&
+      atomic.getKind() != arith::AtomicRMWKind::muli)
+    return;
+  Location loc = atomic.getLoc();
+  auto generic = memref::GenericAtomicRMWOp::create(
+      rewriter, loc, atomic.getMemref(), atomic.getIndices());
+  rewriter.setInsertionPointToStart(generic.getBody());
+  memref::AtomicYieldOp::create(
+      rewriter, loc,
+      arith::getReductionOp(atomic.getKind(), rewriter, loc,
+                            generic.getCurrentValue(), atomic.getValue()));
+  rewriter.replaceOp(atomic, generic);
+}
+
+void tileir::expandMemRefOps(RewriterBase &rewriter, Operation *root) {
+  root->walk([&](Operation *op) {
+    rewriter.setInsertionPoint(op);
+    if (auto copy = dyn_cast<memref::CopyOp>(op))
+      expandStridedCopy(rewriter, copy);
+    else if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op))
+      expandAtomicProduct(rewriter, atomic);
+    else if (auto alloc = dyn_cast<memref::AllocOp>(op))
+      requireValidSizes(rewriter, op->getLoc(), alloc.getType(),
+                        alloc.getDynamicSizes());
+  });
+}
+
+namespace {
+struct ExpandMemRefOpsPass
+    : tileir::impl::ExpandMemRefOpsPassBase<ExpandMemRefOpsPass> {
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    expandMemRefOps(rewriter, getOperation());
+  }
+};
+} // namespace
