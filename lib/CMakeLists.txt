@@ -11,4 +11,10 @@ tileir_add_library(TileIRTileDialect Dialect/Tile LINK TileIRInterfaces)
 tileir_add_library(TileIRTransforms Transforms
   LINK TileIRAnalysis TileIRTarget TileIRTileDialect)
 
-tileir_add_library(TileIRCompiler Compiler LINK TileIRTransforms)
+tileir_add_library(TileIRConversion Conversion LINK TileIRTransforms)
+
+tileir_add_library(TileIRCompiler Compiler
+  LINK TileIRConversion ${CMAKE_DL_LIBS})
+# A constant of its own, since a definition would spoil the precompiled header.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/TileIR/Compiler/Config.h
+  CONTENT "#define TILEIR_OPENMP_DIR \"${LLVM_LIBRARY_DIR}\"\n")

@@ -1,4 +1,6 @@
 tileir_add_tool(tile-opt LINK TileIRCompiler)
+tileir_add_tool(tile-compile LINK TileIRCompiler)
+tileir_add_tool(tile-run LINK TileIRCompiler)
 
 add_library(TileIRPlugin MODULE plugin/Plugin.cpp)
 tileir_use_mlir(TileIRPlugin)

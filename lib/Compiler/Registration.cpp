@@ -2,6 +2,8 @@
 
 #include "TileIR/Compiler/Registration.h"
 
+#include "TileIR/Compiler/Pipelines.h"
+#include "TileIR/Conversion/Passes.h"
 #include "TileIR/Dialect/Tile/TileOps.h"
 #include "TileIR/Transforms/Passes.h"
 
@@ -16,5 +18,9 @@ void tileir::registerTileIRDialects(DialectRegistry &registry) {
 
 void tileir::registerTileIRPasses() {
   static std::once_flag once;
-  std::call_once(once, [] { registerTileTransformsPasses(); });
+  std::call_once(once, [] {
+    registerTileTransformsPasses();
+    registerTileConversionPasses();
+    registerTileIRPipelines();
+  });
 }

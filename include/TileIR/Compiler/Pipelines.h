@@ -1,0 +1,48 @@
+//===- Pipelines.h - The stages of compilation ------------------*- C++ -*-===//
+
+#ifndef TILEIR_COMPILER_PIPELINES_H
+#define TILEIR_COMPILER_PIPELINES_H
+
+#include <string>
+
+namespace mlir {
+class OpPassManager;
+} // namespace mlir
+
+namespace mlir::tileir {
+
+struct PipelineOptions {
+  /// See `CpuTarget::get`.
+  std::string cpu;
+  bool fastMath = false;
+  /// The path of a script that replaces the automatic schedule.
+  std::string schedule;
+  /// Compile the loops as written, on one thread, as an oracle for the rest.
+  bool reference = false;
+};
+
+// The stages, in order. Each takes a pass manager for a module.
+
+/// Any input to functions on memrefs.
+void buildImportStage(OpPassManager &pm, const PipelineOptions &options);
+
+/// Schedules the loops. The only stage that may be left out.
+void buildCpuOptimizationStage(OpPassManager &pm,
+                               const PipelineOptions &options);
+
+/// Leaves only `scf` loops and strided memrefs. Signatures are final from here.
+void buildLoopLoweringStage(OpPassManager &pm, const PipelineOptions &options);
+
+// `tile-add-entry-points` comes here.
+
+/// Leaves only the llvm and omp dialects, or fails.
+void buildLLVMLoweringStage(OpPassManager &pm, const PipelineOptions &options);
+
+/// All of the above: `--tile-cpu-pipeline`.
+void buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+void registerTileIRPipelines();
+
+} // namespace mlir::tileir
+
+#endif // TILEIR_COMPILER_PIPELINES_H

@@ -1,0 +1,141 @@
+//===- CodeGen.cpp - From the llvm dialect to machine code ----------------===//
+
+#include "TileIR/Compiler/CodeGen.h"
+
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+#include <mutex>
+
+using namespace llvm;
+using mlir::tileir::CpuTarget;
+using mlir::tileir::Emit;
+
+/// The machine is the architecture's baseline: each function names its own
+/// processor, so that an entry point can test for it first.
+static Expected<std::unique_ptr<TargetMachine>>
+createMachine(const CpuTarget &target) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    InitializeAllTargetInfos();
+    InitializeAllTargets();
+    InitializeAllTargetMCs();
+    InitializeAllAsmPrinters();
+    InitializeAllAsmParsers();
+  });
+
+  Triple triple(target.triple);
+  std::string error;
+  const Target *backEnd = TargetRegistry::lookupTarget(triple, error);
+  if (!backEnd)
+    return createStringError(error);
+  return std::unique_ptr<TargetMachine>(backEnd->createTargetMachine(
+      triple, triple.isX86() ? "x86-64" : "generic", "", TargetOptions(),
+      Reloc::PIC_, std::nullopt, CodeGenOptLevel::Default));
+}
+
+static bool holdsVectors(const BasicBlock *block) {
+  return any_of(*block, [](const Instruction &instruction) {
+    return any_of(instruction.operand_values(), [](const Value *operand) {
+      return operand->getType()->isVectorTy();
+    });
+  });
+}
+
+/// Keeps LLVM from unrolling or vectorising what a schedule has shaped already.
+static void pinScheduledLoops(Function &function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  LLVMContext &context = function.getContext();
+  for (Loop *loop : loops.getLoopsInPreorder()) {
+    if (none_of(loop->blocks(), holdsVectors))
+      continue;
+    SmallVector<MDNode *> hints;
+    for (StringRef hint :
+         {"llvm.loop.disable_nonforced", "llvm.loop.unroll.disable"})
+      hints.push_back(MDNode::get(context, MDString::get(context, hint)));
+    loop->setLoopID(
+        makePostTransformationMetadata(context, loop->getLoopID(), {}, hints));
+  }
+}
+
+static void optimize(Module &module, TargetMachine &machine, bool asWritten) {
+  for (Function &function : module)
+    if (!function.isDeclaration())
+      pinScheduledLoops(function);
+
+  PipelineTuningOptions tuning;
+  tuning.SLPVectorization = tuning.LoopVectorization = tuning.LoopUnrolling =
+      !asWritten;
+  PassBuilder builder(&machine, tuning);
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  builder
+      .buildPerModuleDefaultPipeline(asWritten ? OptimizationLevel::O1
+                                               : OptimizationLevel::O3)
+      .run(module, modules);
+}
+
+static std::string print(Module &module, TargetMachine &machine, Emit emit) {
+  SmallString<0> bytes;
+  raw_svector_ostream stream(bytes);
+  if (emit == Emit::LLVMIR) {
+    stream << module;
+  } else {
+    legacy::PassManager passes;
+    machine.addPassesToEmitFile(passes, stream, nullptr,
+                                emit == Emit::Object
+                                    ? CodeGenFileType::ObjectFile
+                                    : CodeGenFileType::AssemblyFile);
+    passes.run(module);
+  }
+  return std::string(bytes);
+}
+
+/// Without a handler, LLVM ends the process at an error.
+static void collectError(const DiagnosticInfo *diagnostic, void *stream) {
+  if (diagnostic->getSeverity() != DS_Error)
+    return;
+  DiagnosticPrinterRawOStream printer(*static_cast<raw_ostream *>(stream));
+  diagnostic->print(printer);
+}
+
+mlir::FailureOr<std::string>
+mlir::tileir::generateCpuCode(ModuleOp module, const CpuTarget &target,
+                              Emit emit, bool asWritten) {
+  Expected<std::unique_ptr<TargetMachine>> machine = createMachine(target);
+  if (!machine)
+    return emitError(module.getLoc(), toString(machine.takeError()));
+
+  std::string errors;
+  raw_string_ostream errorStream(errors);
+  LLVMContext context;
+  context.setDiagnosticHandlerCallBack(collectError, &errorStream);
+  std::unique_ptr<Module> translated = translateModuleToLLVMIR(module, context);
+  if (!translated)
+    return failure();
+  translated->setPICLevel(PICLevel::BigPIC);
+
+  optimize(*translated, **machine, asWritten);
+  std::string bytes = print(*translated, **machine, emit);
+  if (!errors.empty())
+    return emitError(module.getLoc(), "LLVM cannot compile this: ") << errors;
+  return bytes;
+}

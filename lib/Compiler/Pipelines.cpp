@@ -1,0 +1,111 @@
+//===- Pipelines.cpp - The stages of compilation --------------------------===//
+
+#include "TileIR/Compiler/Pipelines.h"
+
+#include "TileIR/Conversion/Passes.h"
+#include "TileIR/Transforms/Passes.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::tileir;
+
+void tileir::buildImportStage(OpPassManager &pm,
+                              const PipelineOptions &options) {
+  pm.addPass(createBufferizePass());
+}
+
+void tileir::buildCpuOptimizationStage(OpPassManager &pm,
+                                       const PipelineOptions &options) {
+  pm.addPass(createApproximateMathPass());
+}
+
+void tileir::buildLoopLoweringStage(OpPassManager &pm,
+                                    const PipelineOptions &options) {
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createLowerLoopsPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createForallToParallelLoopPass());
+}
+
+void tileir::buildLLVMLoweringStage(OpPassManager &pm,
+                                    const PipelineOptions &options) {
+  pm.addPass(createLowerVectorsPass());
+  pm.addPass(memref::createExpandReallocPass());
+  if (!options.reference)
+    pm.addPass(createParallelToOpenMPPass());
+  pm.addPass(createPlaceBuffersPass({.moveHeapBuffers = !options.reference}));
+
+  pm.addPass(memref::createExpandOpsPass());
+  pm.addPass(createExpandMemRefOpsPass());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createConvertMathToFuncs());
+  pm.addPass(createExpandFloatsPass());
+  pm.addPass(createMathToLibmPass());
+
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertToLLVMPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createPropagateFailuresPass());
+  pm.addPass(createTargetCpuPass({.cpu = options.cpu}));
+  pm.addPass(createCheckConvertedPass());
+}
+
+void tileir::buildCpuPipeline(OpPassManager &pm,
+                              const PipelineOptions &options) {
+  buildImportStage(pm, options);
+  if (!options.reference)
+    buildCpuOptimizationStage(pm, options);
+  buildLoopLoweringStage(pm, options);
+  pm.addPass(createAddEntryPointsPass());
+  buildLLVMLoweringStage(pm, options);
+}
+
+namespace {
+struct TextualOptions : PassPipelineOptions<TextualOptions> {
+  Option<std::string> cpu{*this, "cpu",
+                          llvm::cl::desc("The processor; by default the host")};
+  Option<bool> fastMath{
+      *this, "fast-math",
+      llvm::cl::desc("Allow floats to be reordered and approximated")};
+  Option<std::string> schedule{
+      *this, "schedule",
+      llvm::cl::desc("A script to replace the automatic schedule")};
+};
+} // namespace
+
+static void registerPipeline(StringRef name, StringRef summary,
+                             void (*build)(OpPassManager &,
+                                           const PipelineOptions &)) {
+  PassPipelineRegistration<TextualOptions>(
+      name, summary, [build](OpPassManager &pm, const TextualOptions &given) {
+        build(pm, {given.cpu, given.fastMath, given.schedule});
+      });
+}
+
+void tileir::registerTileIRPipelines() {
+  registerPipeline("tile-cpu-pipeline",
+                   "Compile for a CPU, down to the llvm dialect",
+                   buildCpuPipeline);
+  registerPipeline("tile-import-stage",
+                   "Turn any input into functions on memrefs",
+                   buildImportStage);
+  registerPipeline("tile-cpu-optimization-stage", "Schedule loops for a CPU",
+                   buildCpuOptimizationStage);
+  registerPipeline("tile-loop-lowering-stage",
+                   "Leave only scf loops and strided memrefs",
+                   buildLoopLoweringStage);
+  registerPipeline("tile-llvm-lowering-stage",
+                   "Lower scf and strided memrefs to the llvm dialect",
+                   buildLLVMLoweringStage);
+}
