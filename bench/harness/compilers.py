@@ -24,6 +24,10 @@ class Settings:
     threads: int
 
     @property
+    def cache(self) -> Path:
+        return self.build_folder / "bench"
+
+    @property
     def llvm(self) -> Path:
         """The LLVM installation that TileIR was built against."""
         cache = (self.build_folder / "CMakeCache.txt").read_text()
@@ -153,7 +157,7 @@ def build(name: str, recipe: Recipe, kernel: Kernel, settings: Settings) -> Buil
     sources = [kernel.mlir, kernel.c, *Path(__file__).parent.glob("*.py")]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources)))
     licence = "fast" if settings.fast_math else "exact"
-    folder = settings.build_folder / "bench" / kernel.name
+    folder = settings.cache / kernel.name
     folder.mkdir(parents=True, exist_ok=True)
     library = folder / f"{name}-{licence}-{settings.threads}.so"
     stamp = library.with_suffix(".stamp")

@@ -26,7 +26,7 @@ _PEER_GROUPS = {
 _SECONDS_TO_FINISH = 900
 
 
-def _environment(contestant: str, threads: int) -> dict[str, str]:
+def _environment(contestant: str, settings: Settings) -> dict[str, str]:
     environment = {
         name: value
         for name, value in os.environ.items()
@@ -36,17 +36,17 @@ def _environment(contestant: str, threads: int) -> dict[str, str]:
         # NumPy only holds the arrays, and its idle threads would spin.
         environment["OPENBLAS_NUM_THREADS"] = "1"
     if contestant == "torch.compile":
-        environment["TORCHINDUCTOR_FORCE_DISABLE_CACHES"] = "1"
-    return environment | {"OMP_NUM_THREADS": str(threads)}
+        environment["TORCHINDUCTOR_CACHE_DIR"] = str(settings.cache / "inductor")
+    return environment | {"OMP_NUM_THREADS": str(settings.threads)}
 
 
-def _in_own_process(job: Job, threads: int) -> Outcome:
+def _in_own_process(job: Job, settings: Settings) -> Outcome:
     try:
         done = subprocess.run(
             [sys.executable, "-m", "harness.contestant"],
             input=json.dumps(asdict(job)),
             cwd=_BENCH,
-            env=_environment(job.contestant, threads),
+            env=_environment(job.contestant, settings),
             capture_output=True,
             text=True,
             timeout=_SECONDS_TO_FINISH + job.seconds,
@@ -68,7 +68,7 @@ def _expected_results(kernel: Kernel, settings: Settings) -> Path:
     if not path.exists() or path.stat().st_mtime < library.stat().st_mtime:
         partial = path.with_suffix(".partial.npz")
         job = Job(kernel.name, "reference", str(library), str(partial), False, 0)
-        if problem := _in_own_process(job, 1).problem:
+        if problem := _in_own_process(job, settings).problem:
             raise NotRun(f"the reference for {kernel.name} failed: {problem}")
         partial.replace(path)
     return path
@@ -79,16 +79,14 @@ def _contest(job: Job, settings: Settings) -> Outcome:
     if name in LIBRARY_PEERS:
         if not settings.fast_math:
             return Outcome(problem="always reorders floats")
-        return _in_own_process(job, settings.threads)
+        return _in_own_process(job, settings)
     try:
         built = build(
             name, COMPILER_PEERS.get(name, tileir), Kernel(job.kernel), settings
         )
     except NotRun as error:
         return Outcome(problem=str(error))
-    outcome = _in_own_process(
-        replace(job, library=str(built.library)), settings.threads
-    )
+    outcome = _in_own_process(replace(job, library=str(built.library)), settings)
     return replace(outcome, compile_seconds=built.seconds)
 
 
