@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+# Not --arith-expand, whose maximumf takes -0 and +0 to be equal.
 _PLAIN_LOWERING = [
     "--llvm-request-c-wrappers",
     "--convert-linalg-to-loops",
-    "--memref-expand",
     "--expand-strided-metadata",
     "--lower-affine",
     "--convert-scf-to-cf",
-    "--arith-expand",
     "--convert-math-to-llvm",
     "--convert-math-to-libm",
     "--convert-to-llvm",

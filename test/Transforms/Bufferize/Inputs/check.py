@@ -1,6 +1,6 @@
-"""Runs cases.mlir, bufferized, against NumPy, and accounts for every allocation.
+"""Runs cases.mlir, compiled, against NumPy, and accounts for every allocation.
 
-usage: check.py BUFFERIZED HEAP_OBJECT LIBRARY
+usage: check.py LIBRARY
 """
 
 import ctypes
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from native import build_plainly, descriptor, entry_point
+from native import descriptor, entry_point
 
 CASES = []
 
@@ -176,8 +176,6 @@ def check(library, twin, shapes):
         heap.__wrap_free(ctypes.c_void_p(allocated))
 
 
-source, heap_object, library = map(Path, sys.argv[1:])
-build_plainly(source, library, [str(heap_object), "-Wl,--wrap=malloc,--wrap=free"])
 for twin, shapes in CASES:
     print(twin.__name__, *shapes, flush=True)
-    check(library, twin, shapes)
+    check(Path(sys.argv[1]), twin, shapes)

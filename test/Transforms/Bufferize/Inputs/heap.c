@@ -9,7 +9,7 @@
 void *__real_malloc(size_t size);
 void __real_free(void *pointer);
 
-long liveAllocations;
+_Atomic long liveAllocations;
 
 void *__wrap_malloc(size_t size) {
   ++liveAllocations;
