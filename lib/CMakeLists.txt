@@ -10,6 +10,11 @@ tileir_add_library(TileIRTileDialect Dialect/Tile LINK TileIRInterfaces)
 
 tileir_add_library(TileIRTransforms Transforms
   LINK TileIRAnalysis TileIRTarget TileIRTileDialect)
+if(NOT LLVM_ENABLE_ASSERTIONS)
+  # The file says why.
+  set_source_files_properties(Transforms/Schedule/TransformExtension.cpp
+    PROPERTIES COMPILE_OPTIONS -DNDEBUG SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 tileir_add_library(TileIRConversion Conversion LINK TileIRTransforms)
 

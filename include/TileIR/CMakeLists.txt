@@ -13,6 +13,11 @@ set(td Dialect/Tile/TileEnums.td)
 tileir_tablegen(${td} TileEnums.h.inc -gen-enum-decls)
 tileir_tablegen(${td} TileEnums.cpp.inc -gen-enum-defs)
 
+set(td Transforms/TransformOps.td)
+tileir_tablegen(${td} TransformOps.h.inc -gen-op-decls)
+tileir_tablegen(${td} TransformOps.cpp.inc -gen-op-defs)
+tileir_tablegen(${td} transform-ops.md -gen-op-doc)
+
 set(td Transforms/Passes.td)
 tileir_tablegen(${td} Passes.h.inc -gen-pass-decls -name TileTransforms)
 tileir_tablegen(${td} passes.md -gen-pass-doc)

@@ -22,10 +22,17 @@ using namespace mlir::tileir;
 void tileir::buildImportStage(OpPassManager &pm,
                               const PipelineOptions &options) {
   pm.addPass(createBufferizePass());
+  if (!options.reference)
+    pm.addPass(createImportPass({.fastMath = options.fastMath}));
 }
 
 void tileir::buildCpuOptimizationStage(OpPassManager &pm,
                                        const PipelineOptions &options) {
+  pm.addPass(
+      createSchedulePass({.cpu = options.cpu, .scriptPath = options.schedule}));
+  pm.addPass(createVerifyMarksPass());
+  pm.addPass(createResolveGuardsPass());
+  pm.addPass(createVectorizePass());
   pm.addPass(createApproximateMathPass());
 }
 

@@ -6,6 +6,7 @@
 #include "TileIR/Conversion/Passes.h"
 #include "TileIR/Dialect/Tile/TileOps.h"
 #include "TileIR/Transforms/Passes.h"
+#include "TileIR/Transforms/TransformOps.h"
 
 #include <mutex>
 
@@ -14,6 +15,7 @@ using namespace mlir;
 void tileir::registerTileIRDialects(DialectRegistry &registry) {
   registry.insert<TileDialect>();
   registerIndexInterfaceModels(registry);
+  registerTransformOps(registry);
 }
 
 void tileir::registerTileIRPasses() {

@@ -27,6 +27,26 @@ def BufferizePass : Pass<"tile-bufferize", "ModuleOp"> {
   }];
 }
 
+def ImportPass : Pass<"tile-import", "ModuleOp"> {
+  let summary = "Turn linalg, affine and scf loops into tile loops";
+  let description = [{
+    Gives schedules one form to work on. Loops become `tile.for`, from 0 in
+    steps of 1; the scalars that they carried become rank-0 buffers; bounds that
+    depend on outer loops, and conditions on loop variables, become guards.
+    Accesses go past subviews, small functions that loops call are inlined, and
+    each loop and buffer gets a `tile.name`. Whatever has no such form, such as
+    `scf.while`, stays as it is.
+  }];
+  let options = [
+    Option<"fastMath", "fast-math", "bool", "false",
+           "Put reassoc, contract, afn, arcp and nsz on every float op">
+  ];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "linalg::LinalgDialect", "memref::MemRefDialect",
+                           "scf::SCFDialect", "TileDialect",
+                           "vector::VectorDialect"];
+}
+
 //===----------------------------------------------------------------------===//
 // Simplification
 //===----------------------------------------------------------------------===//
@@ -56,6 +76,60 @@ def ApproximateMathPass : Pass<"tile-approximate-math"> {
 //===----------------------------------------------------------------------===//
 // Scheduling and expansion
 //===----------------------------------------------------------------------===//
+
+def SchedulePass : Pass<"tile-schedule", "ModuleOp"> {
+  let summary = "Apply a schedule: a script, or the automatic one";
+  let description = [{
+    Either way, only `transform.tile` ops change the code, so the script that
+    `print-to` writes replays to the same result. The automatic schedule leaves
+    alone a function in which some loop has a kind. Names are removed at the
+    end.
+  }];
+  let options = [
+    Option<"cpu", "cpu", "std::string", "",
+           "The processor to schedule for; by default the host">,
+    Option<"scriptPath", "script", "std::string", "",
+           "A Transform script to apply instead of the automatic schedule">,
+    Option<"printTo", "print-to", "std::string", "",
+           "A file to write the script to, or - for standard output">
+  ];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect",
+                           "TileDialect", "transform::TransformDialect"];
+}
+
+def VerifyMarksPass : Pass<"tile-verify-marks"> {
+  let summary = "Check that each loop may run as its kind says";
+  let description = [{
+    Steps that follow a mark can make it wrong, and so can whoever writes a kind
+    by hand. The error shows the two accesses that conflict.
+  }];
+}
+
+def ResolveGuardsPass : Pass<"tile-resolve-guards"> {
+  let summary = "Turn guards into loop bounds and edge versions";
+  let description = [{
+    A guard that always passes goes away, and one on a serial loop becomes its
+    bound. A tile of vector, interleaved or unrolled loops gets a version
+    without guards for where all pass. The guards of the other version become
+    masks in `tile-vectorize`.
+  }];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect"];
+}
+
+def VectorizePass : Pass<"tile-vectorize"> {
+  let summary = "Write out vector and interleaved loops";
+  let description = [{
+    Guards and conditions inside them become masks; loops inside them stay
+    loops. Accesses become vector loads and stores where they are contiguous,
+    transposes in registers where interleaved iterations read a square by
+    columns, and otherwise go lane by lane.
+  }];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect",
+                           "vector::VectorDialect"];
+}
 
 def LowerLoopsPass : Pass<"tile-lower-loops"> {
   let summary = "Turn tile loops and guards into scf";

@@ -1,6 +1,7 @@
 //===- LowerLoops.cpp - Tile loops and guards to scf ----------------------===//
 
 #include "TileIR/Transforms/Expand.h"
+#include "TileIR/Transforms/LoopUtils.h"
 #include "TileIR/Transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -16,19 +17,12 @@ namespace mlir::tileir {
 using namespace mlir;
 using namespace mlir::tileir;
 
-/// Moves all of `from` but its terminator to the start of `to`.
-static void moveBody(RewriterBase &rewriter, Block *from, Block *to,
-                     ValueRange arguments) {
-  rewriter.eraseOp(from->getTerminator());
-  rewriter.inlineBlockBefore(from, to, to->begin(), arguments);
-}
-
 static void lowerGuard(RewriterBase &rewriter, GuardOp guard) {
   Value passes =
       arith::CmpIOp::create(rewriter, guard.getLoc(), arith::CmpIPredicate::slt,
                             guard.getIndex(), guard.getBound());
   auto branch = scf::IfOp::create(rewriter, guard.getLoc(), passes);
-  moveBody(rewriter, guard.getBody(), branch.thenBlock(), {});
+  moveBody(rewriter, guard.getBody(), branch.thenBlock());
   rewriter.eraseOp(guard);
 }
 
@@ -81,13 +75,39 @@ static void lowerThreadedNest(RewriterBase &rewriter, ForOp outermost) {
       rewriter, loc, SmallVector<Value>(nest.size(), zero), extents,
       SmallVector<Value>(nest.size(), one));
 
-  for (auto [loop, index] :
-       llvm::reverse(llvm::zip(nest, parallel.getInductionVars()))) {
+  SmallVector<Value> indices = parallel.getInductionVars();
+  for (auto [loop, index] : llvm::reverse(llvm::zip(nest, indices))) {
     if (loop.getKind() == LoopKind::Balanced)
       parallel->setAttr(kBalancedAttr, rewriter.getUnitAttr());
     moveBody(rewriter, loop.getBody(), parallel.getBody(), index);
     rewriter.eraseOp(loop);
   }
+}
+
+/// A `memref.cast` won't do for new strides: vector accesses fold it away, and
+/// are then invalid.
+static void lowerRestrict(RewriterBase &rewriter, RestrictOp promise) {
+  MemRefType type = promise.getType();
+  Value source = promise.getSource();
+  if (type == source.getType() || !type.isStrided())
+    return rewriter.replaceOp(promise, rewriter.createOrFold<memref::CastOp>(
+                                           promise.getLoc(), type, source));
+  auto known = [&](int64_t number, Value otherwise) -> OpFoldResult {
+    if (ShapedType::isDynamic(number))
+      return otherwise;
+    return rewriter.getIndexAttr(number);
+  };
+  auto layout = memref::ExtractStridedMetadataOp::create(
+      rewriter, promise.getLoc(), source);
+  auto [staticStrides, staticOffset] = type.getStridesAndOffset();
+  SmallVector<OpFoldResult> sizes, strides;
+  for (int64_t i = 0; i < type.getRank(); ++i) {
+    sizes.push_back(known(type.getDimSize(i), layout.getSizes()[i]));
+    strides.push_back(known(staticStrides[i], layout.getStrides()[i]));
+  }
+  rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(
+      promise, type, layout.getBaseBuffer(),
+      known(staticOffset, layout.getOffset()), sizes, strides);
 }
 
 static bool isInsideThreadedLoop(Operation *op) {
@@ -117,9 +137,7 @@ void tileir::lowerLoops(RewriterBase &rewriter, Operation *root) {
     else if (auto guard = dyn_cast<GuardOp>(op))
       lowerGuard(rewriter, guard);
     else if (auto promise = dyn_cast<RestrictOp>(op))
-      rewriter.replaceOp(
-          op, rewriter.createOrFold<memref::CastOp>(
-                  op->getLoc(), promise.getType(), promise.getSource()));
+      lowerRestrict(rewriter, promise);
   });
 }
 

@@ -12,7 +12,7 @@ include "mlir/Interfaces/LoopLikeInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Tile_ForOp : Tile_Op<"for", [
-    RecursiveMemoryEffects, RecursivelySpeculatable,
+    AutomaticAllocationScope, RecursiveMemoryEffects, RecursivelySpeculatable,
     SingleBlockImplicitTerminator<"YieldOp">,
     DeclareOpInterfaceMethods<IterationDomainOpInterface>,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>,
@@ -110,7 +110,7 @@ def Tile_GuardOp : Tile_Op<"guard", [
   }];
   let arguments = (ins Index:$index, Index:$bound);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = "$index ` ` `<` ` ` $bound $region attr-dict";
+  let assemblyFormat = "$index ` ` `<` ` ` `` $bound $region attr-dict";
 
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "Value":$index, "Value":$bound)>];

@@ -1,0 +1,73 @@
+//===- AutoSchedule.h - Schedules that nobody wrote -------------*- C++ -*-===//
+//
+// A scheduler only chooses. All that it does to the code, it does by taking
+// steps of the schedule language, so its script replays to the same code.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILEIR_TRANSFORMS_AUTOSCHEDULE_H
+#define TILEIR_TRANSFORMS_AUTOSCHEDULE_H
+
+#include "TileIR/Target/CpuTarget.h"
+#include "TileIR/Transforms/Schedule.h"
+
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/ImplicitLocOpBuilder.h"
+
+namespace mlir::tileir {
+
+/// Takes steps on one function at a time, and writes them down. A step that is
+/// refused leaves no trace, and gives false, null or nothing.
+class ScriptWriter : RewriterBase::Listener {
+public:
+  explicit ScriptWriter(MLIRContext *context);
+
+  /// Turns to `function`, whose loops and buffers must have unique names.
+  void enter(func::FuncOp function);
+  /// The script of all steps so far.
+  OwningOpRef<ModuleOp> finish() &&;
+
+  /// Never refused for a loop in memory form.
+  LoopPair split(ForOp loop, int64_t factor);
+  bool reorder(ArrayRef<ForOp> loops);
+  ForOp distribute(ForOp loop, int64_t position);
+  bool merge(ForOp first, ForOp second);
+  bool mark(ForOp loop, LoopKind kind);
+  Value privatize(Value buffer, ForOp loop);
+  Value expand(Value buffer, ForOp loop);
+  Value computeAt(Value buffer, ForOp loop);
+  bool inlineTemporary(Value buffer);
+  std::optional<Stage> cacheRead(Operation *load, ForOp loop,
+                                 ArrayRef<ForOp> along);
+  std::optional<Stage> cacheWrite(Value buffer, ForOp loop,
+                                  ArrayRef<ForOp> along = {});
+  std::optional<Stage> rfactor(Value buffer, ForOp loop, ArrayRef<ForOp> along);
+  bool version();
+
+private:
+  using Payload = llvm::PointerUnion<Operation *, Value>;
+  void notifyOperationErased(Operation *op) override;
+  void bind(Value handle, Payload payload);
+  Value getHandle(ForOp loop);
+  Value getHandle(Value buffer);
+  SmallVector<Value> getHandles(ArrayRef<ForOp> loops);
+  template <typename Step>
+  std::optional<SmallVector<Payload>> take(Step step);
+
+  IRRewriter rewriter;
+  ImplicitLocOpBuilder builder;
+  OwningOpRef<ModuleOp> script;
+  Value root, function;
+  DenseMap<Payload, Value> handles;
+  DenseMap<Value, Payload> payloads;
+};
+
+/// Schedules `function` for the vectors, caches and cores of `target`. Nests
+/// that already have marks stay as they are.
+void scheduleForCpu(ScriptWriter &script, func::FuncOp function,
+                    const CpuTarget &target);
+
+} // namespace mlir::tileir
+
+#endif // TILEIR_TRANSFORMS_AUTOSCHEDULE_H

@@ -1,0 +1,147 @@
+//===- Schedule.h - Checked schedule primitives -----------------*- C++ -*-===//
+//
+// Each primitive checks the real accesses first. It either keeps every result,
+// or returns a `Refusal` and leaves the code as it was. Loops and buffers that
+// a primitive does not say it replaces stay the same ops.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILEIR_TRANSFORMS_SCHEDULE_H
+#define TILEIR_TRANSFORMS_SCHEDULE_H
+
+#include "TileIR/Dialect/Tile/TileOps.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::tileir {
+
+/// Why a step can't be taken.
+class Refusal : public llvm::ErrorInfo<Refusal> {
+public:
+  struct Note {
+    Location loc;
+    std::string text;
+  };
+  Refusal(std::string reason, SmallVector<Note, 2> notes)
+      : reason(std::move(reason)), notes(std::move(notes)) {}
+
+  void log(raw_ostream &os) const override { os << reason; }
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+  /// Adds the reason and the notes to `diagnostic`.
+  void describe(Diagnostic &diagnostic) const;
+
+  static char ID; // NOLINT(readability-identifier-naming): LLVM's name
+
+private:
+  std::string reason;
+  SmallVector<Note, 2> notes;
+};
+
+//===----------------------------------------------------------------------===//
+// Loops
+//===----------------------------------------------------------------------===//
+
+struct LoopPair {
+  ForOp outer, inner;
+};
+
+/// Replaces `loop` by an inner loop of `factor` iterations and an outer one. A
+/// guard skips what the two have in excess.
+llvm::Expected<LoopPair> split(RewriterBase &rewriter, ForOp loop,
+                               int64_t factor);
+
+/// Puts `loops`, which lie in one perfect nest, in the given order, outermost
+/// first. Other loops keep their places. Values and guards between the loops
+/// move inside.
+llvm::Error reorder(RewriterBase &rewriter, ArrayRef<ForOp> loops);
+
+/// Moves the statements of `loop` from number `position` on into a new loop
+/// behind it, and returns that.
+llvm::Expected<ForOp> distribute(RewriterBase &rewriter, ForOp loop,
+                                 int64_t position);
+
+/// Appends the body of `second` to that of its earlier sibling `first`, which
+/// has the same extent, and erases `second`.
+llvm::Error merge(RewriterBase &rewriter, ForOp first, ForOp second);
+
+/// What ties one iteration of a loop to another.
+enum class Carried { Nothing, OpenReductions, Other };
+Carried getCarried(ForOp loop);
+
+/// Whether `loop` would compute the same if it were of kind `kind`, and the
+/// compiler could generate that.
+llvm::Error checkKind(ForOp loop, LoopKind kind);
+llvm::Error mark(RewriterBase &rewriter, ForOp loop, LoopKind kind);
+
+//===----------------------------------------------------------------------===//
+// Temporaries
+//===----------------------------------------------------------------------===//
+
+/// Replaces `buffer` by one that each iteration of `loop` allocates, without
+/// the dimensions that are fixed within an iteration. No iteration may read
+/// what another wrote.
+llvm::Expected<Value> privatize(RewriterBase &rewriter, Value buffer,
+                                ForOp loop);
+
+/// Replaces `buffer`, which each iteration of `loop` allocates, by one for the
+/// whole loop, with a leading dimension for the iterations.
+llvm::Expected<Value> expand(RewriterBase &rewriter, Value buffer, ForOp loop);
+
+/// Replaces each load of `buffer` by the computation that its one store makes,
+/// and erases both store and buffer.
+llvm::Error inlineTemporary(RewriterBase &rewriter, Value buffer);
+
+/// Moves the nest that fills `buffer` into `loop`, where each iteration
+/// computes just the box that it reads, in a buffer of that size. Replaces
+/// `buffer`; the nest's loops stay, with smaller extents.
+llvm::Expected<Value> computeAt(RewriterBase &rewriter, Value buffer,
+                                ForOp loop);
+
+//===----------------------------------------------------------------------===//
+// Staging
+//===----------------------------------------------------------------------===//
+
+/// A buffer that stands in for some elements of another during each run of a
+/// loop. It has a dimension for each of the loops `along`, in that order, which
+/// must include all that move the subscripts. So it holds what is accessed, not
+/// a box around that, laid out as the loops are listed.
+struct Stage {
+  Value buffer;
+  /// The nests before and after the loop, with a loop for each dimension.
+  SmallVector<ForOp> before, after;
+};
+
+/// Stages load number `ordinal` of `buffer` in `loop`: this is packing. Ops
+/// that use only the loaded value and invariants move into the copy too.
+llvm::Expected<Stage> cacheRead(RewriterBase &rewriter, Value buffer,
+                                ForOp loop, ArrayRef<ForOp> along,
+                                int64_t ordinal = 0);
+
+/// Stages the elements that the first store to `buffer` in `loop` writes, for
+/// all accesses with the same subscripts.
+llvm::Expected<Stage> cacheWrite(RewriterBase &rewriter, Value buffer,
+                                 ForOp loop, ArrayRef<ForOp> along);
+
+/// Gives the first reduction into `buffer` in `loop` a partial result for each
+/// iteration of the loops `along`, and combines those afterwards.
+llvm::Expected<Stage> rfactor(RewriterBase &rewriter, Value buffer, ForOp loop,
+                              ArrayRef<ForOp> along);
+
+//===----------------------------------------------------------------------===//
+// Functions
+//===----------------------------------------------------------------------===//
+
+/// Whether `version` would let the analyses know more about `function`.
+bool needsVersion(func::FuncOp function);
+
+/// Makes `function` test at entry that the arguments it writes overlap neither
+/// others nor themselves, and that run-time strides end in 1. Its ops run if
+/// so, and know it; otherwise a copy of them runs, without names.
+llvm::Error version(RewriterBase &rewriter, func::FuncOp function);
+
+} // namespace mlir::tileir
+
+#endif // TILEIR_TRANSFORMS_SCHEDULE_H

@@ -1,0 +1,198 @@
+//===- ApplyPlan.cpp - From a tile plan to steps --------------------------===//
+
+#include "CpuScheduler.h"
+
+using namespace mlir;
+using namespace mlir::tileir;
+
+CpuScheduler::Levels CpuScheduler::splitIntoLevels(const TilePlan &plan) {
+  Levels levels;
+  // Puts the outer part of `loop` on `level`, unless it would run only once.
+  auto peelOff = [&](ForOp loop, int64_t rest, SmallVector<ForOp> &level) {
+    if (!loop || (rest > 1 && loop.getConstantExtent() == rest))
+      return loop;
+    if (rest == 1) {
+      level.push_back(loop);
+      return ForOp();
+    }
+    LoopPair parts = script.split(loop, rest);
+    level.push_back(parts.outer);
+    return parts.inner;
+  };
+  for (const TilePlan::Axis &axis : plan.axes) {
+    ForOp loop = axis.loop;
+    if (axis.block != 0)
+      loop = peelOff(loop, axis.block, levels.blocks);
+    loop = peelOff(loop, axis.getTile(), levels.tiles);
+    if ((loop = peelOff(loop, axis.lanes, levels.lockstep)))
+      levels.lockstep.push_back(loop);
+  }
+  script.reorder(llvm::to_vector(
+      llvm::concat<ForOp>(levels.blocks, levels.tiles, levels.lockstep)));
+  return levels;
+}
+
+SmallVector<ForOp> CpuScheduler::distributeBand(ArrayRef<ForOp> band,
+                                                int64_t position) {
+  SmallVector<ForOp> second;
+  for (ForOp loop : llvm::reverse(band)) {
+    Block *body = getStatementBlock(loop);
+    Operation *last = getStatements(body)[position - 1];
+    auto isLate = [&](Operation *user) {
+      return last->isBeforeInBlock(body->findAncestorOpInBlock(*user));
+    };
+    for (Value buffer : getTemporaries(body)) {
+      auto users =
+          llvm::make_filter_range(buffer.getUsers(), [](Operation *user) {
+            return !isAllocOrDealloc(user);
+          });
+      if (llvm::any_of(users, isLate) && !llvm::all_of(users, isLate))
+        script.expand(buffer, loop);
+    }
+    ForOp rest = script.distribute(loop, position);
+    if (!rest)
+      return {};
+    second.insert(second.begin(), rest);
+    position = 1;
+  }
+  return second;
+}
+
+void CpuScheduler::blockReduction(Levels &levels, int64_t block) {
+  auto band =
+      llvm::to_vector(llvm::concat<ForOp>(levels.tiles, levels.lockstep));
+  SmallVector<Operation *> statements =
+      getStatements(getStatementBlock(band.back()));
+  auto *position = llvm::find_if(statements, llvm::IsaPred<ForOp>);
+  auto reducing = cast<ForOp>(*position);
+
+  // What comes before and after the reduction is done for the whole block.
+  SmallVector<ForOp> others;
+  if (position + 1 != statements.end()) {
+    SmallVector<ForOp> after =
+        distributeBand(band, position - statements.begin() + 1);
+    if (after.empty())
+      return;
+    others.push_back(after.front());
+  }
+  if (position != statements.begin()) {
+    SmallVector<ForOp> rest =
+        distributeBand(band, position - statements.begin());
+    if (rest.empty())
+      return;
+    others.push_back(band.front());
+    band = rest;
+  }
+  levels.tiles.assign(band.begin(), band.begin() + levels.tiles.size());
+  levels.lockstep.assign(band.begin() + levels.tiles.size(), band.end());
+  band.insert(band.begin(), script.split(reducing, block).outer);
+  script.reorder(band);
+  for (ForOp nest : others)
+    scheduleNest(nest, 1);
+}
+
+void CpuScheduler::pack(Operation *load, const Levels &levels) {
+  Access access = getAccess(load);
+  auto moves = [&](ForOp loop) { return isMovedBy(access, loop); };
+  const ForOp *sharing = llvm::find_if_not(levels.tiles, moves);
+  ForOp scope =
+      sharing == levels.tiles.end() ? levels.lockstep.front() : *sharing;
+
+  // The copy is laid out in the order in which tiles read it, but that scalars
+  // which lie along the reduction stay so.
+  SmallVector<ForOp> outer, lockstep, reducing;
+  for (ForOp loop : getEnclosingLoops(load, scope))
+    if (moves(loop))
+      (llvm::is_contained(levels.tiles, loop)      ? outer
+       : llvm::is_contained(levels.lockstep, loop) ? lockstep
+                                                   : reducing)
+          .push_back(loop);
+  if (!moves(levels.lockstep.back()) && !reducing.empty() &&
+      getElementStride(access, reducing.back()) == 1)
+    std::swap(lockstep, reducing);
+  std::optional<Stage> stage = script.cacheRead(
+      load, scope,
+      llvm::to_vector(llvm::concat<ForOp>(outer, reducing, lockstep)));
+  if (!stage || stage->before.empty())
+    return;
+
+  // The copy is written wherever the source can be read in order.
+  ForOp first = stage->before.front();
+  for (const Access &source : getOuterAccesses(first)) {
+    if (source.isWrite)
+      continue;
+    SmallVector<ForOp> order = sortByStride(stage->before, source);
+    if (script.reorder(order))
+      first = order.front();
+    break;
+  }
+  scheduleNest(first, 1);
+}
+
+void CpuScheduler::keepInRegisters(ForOp loop) {
+  for (const Reduction &reduction : getCarriedReductions(loop)) {
+    Access total = getAccess(reduction.store);
+    if (total.memref.getParentBlock() != loop->getBlock() &&
+        llvm::none_of(getEnclosingLoops(total.op, loop),
+                      [&](ForOp inner) { return isMovedBy(total, inner); }))
+      script.cacheWrite(total.memref, loop);
+  }
+}
+
+/// Unrolls innermost loops as long as each comes to at most `budget` work.
+void CpuScheduler::unrollShortLoops(Block *block, double budget) {
+  block->walk([&](ForOp loop) {
+    if (loop.getKind() == LoopKind::Serial && loop.getConstantExtent() &&
+        estimateExtent(loop) <= 8 && estimateWork(loop) <= budget &&
+        llvm::all_of(getNests(loop.getBody()),
+                     [](ForOp inner) { return inner.isExpanded(); }))
+      script.mark(loop, LoopKind::Unrolled);
+  });
+}
+
+void CpuScheduler::markThreads(ArrayRef<ForOp> loops, unsigned cores,
+                               bool isBalanced) {
+  // More loops than it takes to share the work evenly only cost divisions.
+  double pieces = 1;
+  for (ForOp loop : loops) {
+    if (cores == 1 || pieces >= 16 * cores ||
+        !script.mark(loop,
+                     isBalanced ? LoopKind::Balanced : LoopKind::Parallel))
+      return;
+    pieces *= loop.getConstantExtent().value_or(2);
+  }
+}
+
+void CpuScheduler::apply(const TilePlan &plan, unsigned cores) {
+  bool hasLanes = plan.axes.back().lanes > 1;
+  Levels levels = splitIntoLevels(plan);
+  if (plan.reductionBlock != 0)
+    blockReduction(levels, plan.reductionBlock);
+  ForOp innermost =
+      llvm::to_vector(
+          llvm::concat<ForOp>(levels.blocks, levels.tiles, levels.lockstep))
+          .back();
+  Block *body = innermost.getBody();
+
+  // Too few blocks to share out leave the threads to the loops inside.
+  bool isThreaded = estimateIterations(levels.blocks) >= std::min(cores, 2U) ||
+                    llvm::any_of(levels.blocks, [](ForOp loop) {
+                      return !loop.getConstantExtent();
+                    });
+  if (!levels.lockstep.empty())
+    for (ForOp loop : getNests(body))
+      keepInRegisters(loop);
+  for (Operation *load : plan.packed)
+    pack(load, levels);
+  if (hasLanes)
+    unrollShortLoops(body, 2000 / estimateIterations(levels.lockstep) *
+                               plan.axes.back().lanes);
+  else
+    scheduleBlock(body, isThreaded || !levels.lockstep.empty() ? 1 : cores);
+
+  for (ForOp loop : llvm::reverse(levels.lockstep))
+    script.mark(loop, hasLanes && loop == innermost ? LoopKind::Vector
+                                                    : LoopKind::Interleaved);
+  if (isThreaded)
+    markThreads(levels.blocks, cores, plan.isBalanced);
+}

@@ -1,0 +1,108 @@
+//===- SchedulePass.cpp - Applying a schedule -----------------------------===//
+
+#include "TileIR/Transforms/AutoSchedule.h"
+#include "TileIR/Transforms/Import.h"
+#include "TileIR/Transforms/Passes.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Transform/IR/TransformDialect.h"
+#include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace mlir::tileir {
+#define GEN_PASS_DEF_SCHEDULEPASS
+#define GEN_PASS_DEF_VERIFYMARKSPASS
+#include "TileIR/Transforms/Passes.h.inc"
+} // namespace mlir::tileir
+
+using namespace mlir;
+using namespace mlir::tileir;
+
+static void removeNames(ModuleOp module) {
+  module.walk([](Operation *op) {
+    op->removeAttr(TileDialect::kNameAttr);
+    if (auto function = dyn_cast<FunctionOpInterface>(op))
+      for (unsigned i = 0; i < function.getNumArguments(); ++i)
+        function.removeArgAttr(i, TileDialect::kNameAttr);
+  });
+}
+
+namespace {
+struct SchedulePass : tileir::impl::SchedulePassBase<SchedulePass> {
+  using Base::Base;
+
+  /// Parsing may load dialects, which is not allowed once passes run.
+  LogicalResult initialize(MLIRContext *context) override {
+    if (scriptPath.empty())
+      return success();
+    given = std::make_shared<OwningOpRef<ModuleOp>>();
+    return transform::detail::parseTransformModuleFromFile(context, scriptPath,
+                                                           *given);
+  }
+
+  void runOnOperation() override {
+    getOperation().walk(assignNames);
+    if (failed(given ? applyGiven() : applyAutomatic()))
+      return signalPassFailure();
+    removeNames(getOperation());
+  }
+
+  LogicalResult applyGiven() {
+    ModuleOp script = given->get();
+    auto entry = script.lookupSymbol<transform::NamedSequenceOp>(
+        transform::TransformDialect::kTransformEntryPointSymbolName);
+    if (!entry)
+      return emitError(script.getLoc(),
+                       "the schedule has no transform.named_sequence "
+                       "@__transform_main");
+    if (failed(transform::applyTransformNamedSequence(
+            getOperation(), entry, script, transform::TransformOptions())))
+      return failure();
+    return print(script);
+  }
+
+  LogicalResult applyAutomatic() {
+    llvm::Expected<CpuTarget> target = CpuTarget::get(cpu);
+    if (!target)
+      return emitError(getOperation().getLoc(),
+                       llvm::toString(target.takeError()));
+    ScriptWriter writer(&getContext());
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      scheduleForCpu(writer, function, *target);
+    return print(*std::move(writer).finish());
+  }
+
+  LogicalResult print(ModuleOp script) {
+    if (printTo.empty())
+      return success();
+    llvm::Error error = llvm::writeToOutput(printTo, [&](raw_ostream &os) {
+      script->print(os);
+      return llvm::Error::success();
+    });
+    if (error)
+      return emitError(getOperation().getLoc(),
+                       llvm::toString(std::move(error)));
+    return success();
+  }
+
+  std::shared_ptr<OwningOpRef<ModuleOp>> given;
+};
+
+struct VerifyMarksPass : tileir::impl::VerifyMarksPassBase<VerifyMarksPass> {
+  void runOnOperation() override {
+    markAllAnalysesPreserved();
+    getOperation()->walk([&](ForOp loop) {
+      llvm::handleAllErrors(
+          checkKind(loop, loop.getKind()), [&](const Refusal &refusal) {
+            InFlightDiagnostic error = emitError(loop.getLoc());
+            error << "this loop can't be of kind '"
+                  << stringifyLoopKind(loop.getKind()) << "': ";
+            refusal.describe(*error.getUnderlyingDiagnostic());
+            signalPassFailure();
+          });
+    });
+  }
+};
+} // namespace

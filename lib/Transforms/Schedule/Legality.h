@@ -1,0 +1,53 @@
+//===- Legality.h - What the primitives' checks share -----------*- C++ -*-===//
+
+#ifndef TILEIR_LIB_TRANSFORMS_SCHEDULE_LEGALITY_H
+#define TILEIR_LIB_TRANSFORMS_SCHEDULE_LEGALITY_H
+
+#include "TileIR/Analysis/Dependence.h"
+#include "TileIR/Transforms/LoopUtils.h"
+#include "TileIR/Transforms/Schedule.h"
+
+namespace mlir::tileir {
+
+/// A refusal that points at `culprit`.
+llvm::Error refuse(Operation *culprit, const Twine &reason);
+
+/// A refusal that shows both accesses, with their iterations or the doubt.
+llvm::Error refuse(const Conflict &conflict, const Twine &reason);
+
+/// Refuses a loop that carries values, which import leaves only for vectors and
+/// memrefs.
+llvm::Error checkMemoryForm(ForOp loop);
+
+/// Refuses a buffer that is not an allocation only loaded from and stored to.
+llvm::Error checkTemporary(Value buffer);
+
+/// A conflict, within one run of `scope`, between one of `firsts` and one of
+/// `seconds`.
+std::optional<Conflict> findConflict(ArrayRef<Access> firsts,
+                                     ArrayRef<Access> seconds, Operation *scope,
+                                     ArrayRef<Direction> directions = {});
+
+/// A conflict between any run of an op in `first` and any in `second`, which
+/// are in one block.
+std::optional<Conflict> findConflict(Operation *first, Operation *second);
+
+/// Whether both accesses belong to one reduction whose order is open.
+bool isOneOpenReduction(const Access &first, const Access &second);
+
+/// What to add to the refusal of `conflict` if fast-math would lift it.
+StringRef getReassociationHint(const Conflict &conflict);
+
+/// The subscripts of a `memref.load` or `memref.store`.
+SmallVector<Value> getIndices(Operation *access);
+
+/// Points a `memref.load` or `memref.store` at another element.
+void redirect(RewriterBase &rewriter, Operation *access, Value buffer,
+              ValueRange indices);
+
+/// Gives `replacement` the name of `buffer`, and erases that.
+void replaceTemporary(RewriterBase &rewriter, Value buffer, Value replacement);
+
+} // namespace mlir::tileir
+
+#endif // TILEIR_LIB_TRANSFORMS_SCHEDULE_LEGALITY_H

@@ -1,0 +1,183 @@
+//===- Version.cpp - A fast version for separate buffers ------------------===//
+
+#include "Legality.h"
+
+#include "TileIR/Analysis/Aliasing.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace mlir::tileir;
+
+namespace {
+/// A memref argument that the function accesses, and what to test of it.
+struct Argument {
+  Value memref;
+  bool isWritten = false;
+  bool needsUnitStride = false, needsNestedStrides = false;
+  /// The earlier arguments that it must be apart from.
+  SmallVector<unsigned> neighbours = {};
+  bool isTested = false;
+};
+} // namespace
+
+static SmallVector<Argument, 0> getArguments(func::FuncOp function) {
+  SmallVector<Argument, 0> arguments;
+  SmallVector<Access, 0> accesses = collectAccesses(function);
+  for (Value memref : function.getArguments()) {
+    auto type = dyn_cast<MemRefType>(memref.getType());
+    if (!type || !type.isStrided() ||
+        !type.getElementType().isIntOrIndexOrFloat())
+      continue;
+    Argument argument = {memref};
+    bool isAccessed = false;
+    for (const Access &access : accesses) {
+      if (access.memref && getBuffer(access.memref) == memref) {
+        isAccessed = true;
+        argument.isWritten |= access.isWrite;
+      }
+    }
+    if (!isAccessed)
+      continue;
+    SmallVector<int64_t> strides = type.getStridesAndOffset().first;
+    argument.needsUnitStride =
+        !strides.empty() && ShapedType::isDynamic(strides.back());
+    argument.needsNestedStrides =
+        argument.isWritten && !hasDistinctElements(memref);
+    for (auto [i, other] : llvm::enumerate(arguments)) {
+      if ((argument.isWritten || other.isWritten) &&
+          mayOverlap(memref, other.memref)) {
+        argument.neighbours.push_back(i);
+        other.isTested = true;
+      }
+    }
+    argument.isTested = argument.needsUnitStride ||
+                        argument.needsNestedStrides ||
+                        !argument.neighbours.empty();
+    arguments.push_back(argument);
+  }
+  return arguments;
+}
+
+bool tileir::needsVersion(func::FuncOp function) {
+  return function.getBody().hasOneBlock() &&
+         llvm::any_of(getArguments(function), std::mem_fn(&Argument::isTested));
+}
+
+/// Builds the test at entry.
+static Value buildTest(ImplicitLocOpBuilder &b, ArrayRef<Argument> arguments) {
+  using Predicate = arith::CmpIPredicate;
+  Value passes = arith::ConstantIntOp::create(b, 1, 1);
+  auto require = [&](Value condition) {
+    passes = b.createOrFold<arith::AndIOp>(condition, passes);
+  };
+  auto compare = [&](Predicate predicate, Value lhs, Value rhs) {
+    return b.createOrFold<arith::CmpIOp>(predicate, lhs, rhs);
+  };
+  auto add = [&](Value x, Value y) {
+    return b.createOrFold<arith::AddIOp>(x, y);
+  };
+  auto mul = [&](Value x, Value y) {
+    return b.createOrFold<arith::MulIOp>(x, y);
+  };
+  auto constant = [&](int64_t n) {
+    return arith::ConstantIndexOp::create(b, n);
+  };
+
+  // For each argument, its first byte and the byte behind its last.
+  SmallVector<std::pair<Value, Value>> spans(arguments.size());
+  for (auto [argument, span] : llvm::zip(arguments, spans)) {
+    if (!argument.isTested)
+      continue;
+    auto layout = memref::ExtractStridedMetadataOp::create(b, argument.memref);
+    if (argument.needsUnitStride)
+      require(compare(Predicate::eq, layout.getStrides().back(), constant(1)));
+    Value low = constant(0), high = constant(1);
+    for (auto [size, stride] :
+         llvm::reverse(llvm::zip(layout.getSizes(), layout.getStrides()))) {
+      if (argument.needsNestedStrides)
+        require(
+            arith::OrIOp::create(b, compare(Predicate::sge, stride, high),
+                                 compare(Predicate::sle, size, constant(1))));
+      Value reach = mul(add(size, constant(-1)), stride);
+      low = add(low, arith::MinSIOp::create(b, reach, constant(0)));
+      high = add(high, arith::MaxSIOp::create(b, reach, constant(0)));
+    }
+    Value base =
+        memref::ExtractAlignedPointerAsIndexOp::create(b, argument.memref);
+    Value bytes =
+        constant(getElementBytes(getElementTypeOrSelf(argument.memref)));
+    auto getAddress = [&](Value element) {
+      return add(base, mul(add(layout.getOffset(), element), bytes));
+    };
+    span = {getAddress(low), getAddress(high)};
+    for (unsigned i : argument.neighbours)
+      require(arith::OrIOp::create(
+          b, compare(Predicate::ule, span.second, spans[i].first),
+          compare(Predicate::ule, spans[i].second, span.first)));
+  }
+  return passes;
+}
+
+/// What the fast version uses in place of `argument`.
+static void restrictUses(RewriterBase &rewriter, const Argument &argument,
+                         Block *block) {
+  auto type = cast<MemRefType>(argument.memref.getType());
+  MemRefType known = type;
+  if (argument.needsUnitStride) {
+    auto [strides, offset] = type.getStridesAndOffset();
+    strides.back() = 1;
+    known = MemRefType::Builder(type).setLayout(
+        StridedLayoutAttr::get(type.getContext(), offset, strides));
+  }
+  SmallVector<OpOperand *> uses;
+  for (OpOperand &use : argument.memref.getUses())
+    if (block->findAncestorOpInBlock(*use.getOwner()))
+      uses.push_back(&use);
+
+  Location loc = argument.memref.getLoc();
+  rewriter.setInsertionPointToStart(block);
+  Value restricted = RestrictOp::create(rewriter, loc, known, argument.memref);
+  Value sameType = rewriter.createOrFold<memref::CastOp>(loc, type, restricted);
+  for (OpOperand *use : uses) {
+    Operation *user = use->getOwner();
+    bool takesAnyLayout =
+        isa<memref::LoadOp, memref::DimOp>(user) ||
+        (isa<memref::StoreOp>(user) && use->getOperandNumber() == 1);
+    rewriter.modifyOpInPlace(
+        user, [&] { use->set(takesAnyLayout ? restricted : sameType); });
+  }
+}
+
+llvm::Error tileir::version(RewriterBase &rewriter, func::FuncOp function) {
+  if (!function.getBody().hasOneBlock())
+    return refuse(function, "the function's body is not one block");
+  if (!needsVersion(function))
+    return llvm::Error::success();
+  SmallVector<Argument, 0> arguments = getArguments(function);
+
+  OpBuilder::InsertionGuard restore(rewriter);
+  Block &entry = function.front();
+  Block *body = rewriter.splitBlock(&entry, entry.begin());
+  Operation *exit = body->getTerminator();
+  Location loc = function.getLoc();
+  auto builder = ImplicitLocOpBuilder::atBlockEnd(loc, &entry);
+  Value passes = buildTest(builder, arguments);
+  auto branch = scf::IfOp::create(builder, function.getResultTypes(), passes);
+  func::ReturnOp::create(builder, exit->getLoc(), branch.getResults());
+
+  rewriter.setInsertionPoint(exit);
+  rewriter.replaceOpWithNewOp<scf::YieldOp>(exit, exit->getOperands());
+  rewriter.moveBlockBefore(body, rewriter.createBlock(&branch.getThenRegion()));
+  rewriter.eraseBlock(&branch.getThenRegion().back());
+  IRMapping mapping;
+  branch.getThenRegion().cloneInto(&branch.getElseRegion(), mapping);
+  branch.getElseRegion().walk(
+      [](Operation *op) { op->removeAttr(TileDialect::kNameAttr); });
+  for (const Argument &argument : arguments)
+    if (argument.isTested)
+      restrictUses(rewriter, argument, body);
+  return llvm::Error::success();
+}
