@@ -32,7 +32,11 @@ function(tileir_add_library name folder)
   if(NOT ARG_NO_MLIR)
     tileir_use_mlir(${name})
   endif()
-  install(TARGETS ${name})
+  target_compile_features(${name} PUBLIC cxx_std_20)
+  target_include_directories(${name} INTERFACE
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+    "$<INSTALL_INTERFACE:${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
+  install(TARGETS ${name} EXPORT TileIRTargets)
 endfunction()
 
 # tileir_add_tool(<name> [NO_MLIR] [LINK <library>...])
@@ -45,7 +49,7 @@ function(tileir_add_tool name)
   if(NOT ARG_NO_MLIR)
     tileir_use_mlir(${name})
   endif()
-  install(TARGETS ${name})
+  install(TARGETS ${name} EXPORT TileIRTargets)
 endfunction()
 
 # tileir_tablegen(<source.td> <output> <mlir-tblgen flag>...)
