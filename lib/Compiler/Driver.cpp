@@ -91,10 +91,7 @@ FailureOr<Compiled> tileir::compile(ModuleOp input,
   if (options.reference)
     dropFastMathFlags(*module);
   if (failed(runPasses(*module, [&](OpPassManager &pm) {
-        buildImportStage(pm, options);
-        if (!options.reference)
-          buildCpuOptimizationStage(pm, options);
-        buildLoopLoweringStage(pm, options);
+        buildCpuFrontStages(pm, options);
       })))
     return failure();
 

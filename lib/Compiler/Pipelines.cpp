@@ -22,6 +22,7 @@ using namespace mlir::tileir;
 void tileir::buildImportStage(OpPassManager &pm,
                               const PipelineOptions &options) {
   pm.addPass(createBufferizePass());
+  pm.addPass(createRequireSizesPass());
   if (!options.reference)
     pm.addPass(createImportPass({.fastMath = options.fastMath}));
 }
@@ -68,12 +69,17 @@ void tileir::buildLLVMLoweringStage(OpPassManager &pm,
   pm.addPass(createCheckConvertedPass());
 }
 
-void tileir::buildCpuPipeline(OpPassManager &pm,
-                              const PipelineOptions &options) {
+void tileir::buildCpuFrontStages(OpPassManager &pm,
+                                 const PipelineOptions &options) {
   buildImportStage(pm, options);
   if (!options.reference)
     buildCpuOptimizationStage(pm, options);
   buildLoopLoweringStage(pm, options);
+}
+
+void tileir::buildCpuPipeline(OpPassManager &pm,
+                              const PipelineOptions &options) {
+  buildCpuFrontStages(pm, options);
   pm.addPass(createAddEntryPointsPass());
   buildLLVMLoweringStage(pm, options);
 }

@@ -1,5 +1,6 @@
 //===- ConvertToLLVM.cpp - Unstructured code to the llvm dialect ----------===//
 
+#include "SupportCode.h"
 #include "TileIR/Conversion/Lowering.h"
 #include "TileIR/Conversion/Passes.h"
 
@@ -97,6 +98,25 @@ struct AssertLowering : ConvertOpToLLVMPattern<cf::AssertOp> {
 };
 } // namespace
 
+/// Upstream's expansion is off by 2^64 for integers wider than that.
+static LogicalResult expandFloorDivision(arith::FloorDivSIOp op,
+                                         PatternRewriter &rewriter) {
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(op.getType()));
+  Value one = arith::ConstantOp::create(b, b.getOneAttr(op.getType()));
+  Value quotient = arith::DivSIOp::create(b, op.getLhs(), op.getRhs());
+  Value remainder = arith::RemSIOp::create(b, op.getLhs(), op.getRhs());
+  Value isInexact =
+      arith::CmpIOp::create(b, arith::CmpIPredicate::ne, remainder, zero);
+  Value isNegative = arith::CmpIOp::create(
+      b, arith::CmpIPredicate::slt,
+      arith::XOrIOp::create(b, op.getLhs(), op.getRhs()), zero);
+  Value lower = arith::SubIOp::create(b, quotient, one);
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(
+      op, arith::AndIOp::create(b, isInexact, isNegative), lower, quotient);
+  return success();
+}
+
 /// Where the pointers of `llvm.noalias` memrefs will be among the arguments.
 /// Upstream drops the attribute when it spreads out a descriptor.
 static SmallVector<unsigned> findNoAliasPointers(func::FuncOp function) {
@@ -143,6 +163,7 @@ static void populatePatterns(const LLVMTypeConverter &converter,
   patterns.add<AccessLowering<memref::LoadOp>, AccessLowering<memref::StoreOp>,
                AccessLowering<vector::LoadOp>, AccessLowering<vector::StoreOp>,
                AssertLowering>(converter, /*benefit=*/2);
+  patterns.add(expandFloorDivision, /*benefit=*/2);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
@@ -157,13 +178,15 @@ static void populatePatterns(const LLVMTypeConverter &converter,
 LogicalResult tileir::convertToLLVM(ModuleOp module) {
   MLIRContext *context = module.getContext();
   DenseMap<StringAttr, SmallVector<unsigned>> noAliasPointers;
-  DenseSet<StringAttr> internal;
+  llvm::StringSet<> internal, external;
   for (auto function : module.getOps<func::FuncOp>()) {
-    if (function.isExternal())
+    if (function.isExternal()) {
+      external.insert(function.getName());
       continue;
+    }
     noAliasPointers[function.getNameAttr()] = findNoAliasPointers(function);
     if (!function.isPublic())
-      internal.insert(function.getNameAttr());
+      internal.insert(function.getName());
   }
 
   LLVMTypeConverter converter(context);
@@ -180,10 +203,10 @@ LogicalResult tileir::convertToLLVM(ModuleOp module) {
     for (unsigned position : noAliasPointers.lookup(function.getNameAttr()))
       function.setArgAttr(position, LLVM::LLVMDialect::getNoAliasAttrName(),
                           rewriter.getUnitAttr());
-    if (internal.contains(function.getNameAttr()))
+    if (internal.contains(function.getName()))
       function.setLinkage(LLVM::Linkage::Internal);
   }
-  return success();
+  return defineRunnerRoutines(module, external);
 }
 
 namespace {

@@ -221,6 +221,24 @@ static void expandConversion(RewriterBase &rewriter, Operation *op) {
   rewriter.replaceOp(op, convert(rewriter, loc, value, type));
 }
 
+/// Folds the bits of a large 64-bit integer that f64 would round away into the
+/// last that it keeps, so that only the rounding after that counts.
+static Value makeExactInF64(ImplicitLocOpBuilder b, Value value,
+                            bool isSigned) {
+  auto constant = [&](int64_t number) {
+    return createScalarOrSplatConstant(b, b.getLoc(), value.getType(), number);
+  };
+  Value lowBits = constant((1 << 11) - 1);
+  Value sticky = arith::AddIOp::create(
+      b, arith::AndIOp::create(b, value, lowBits), lowBits);
+  Value folded = arith::AndIOp::create(
+      b, arith::OrIOp::create(b, value, sticky), constant(-(1 << 11)));
+  Value magnitude = isSigned ? math::AbsIOp::create(b, value) : value;
+  Value isExact = arith::CmpIOp::create(b, CmpIPredicate::ult, magnitude,
+                                        constant(int64_t(1) << 53));
+  return arith::SelectOp::create(b, isExact, value, folded);
+}
+
 /// Does `op` on wider floats, and rounds its results.
 static void widen(RewriterBase &rewriter, Operation *op) {
   Location loc = op->getLoc();
@@ -234,6 +252,10 @@ static void widen(RewriterBase &rewriter, Operation *op) {
     if (Type type = operand.get().getType(); isEmulated(type))
       operand.set(
           convert(rewriter, loc, operand.get(), withElement(type, wide)));
+  if (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+      getWidth(op->getOperand(0).getType()) == 64)
+    widened->setOperand(0, makeExactInF64({loc, rewriter}, op->getOperand(0),
+                                          isa<arith::SIToFPOp>(op)));
   rewriter.insert(widened);
 
   SmallVector<Value> results(widened->getResults());
@@ -246,19 +268,48 @@ static void widen(RewriterBase &rewriter, Operation *op) {
   rewriter.replaceOp(op, results);
 }
 
-/// Each step of a reduction rounds, so each becomes an op.
-static void unrollReduction(RewriterBase &rewriter, vector::ReductionOp op) {
-  Location loc = op.getLoc();
-  auto mask = dyn_cast<vector::MaskOp>(op->getParentOp());
-  if (mask || !isEmulated(op.getType()))
+static double getIdentity(vector::CombiningKind kind) {
+  switch (kind) {
+  case vector::CombiningKind::ADD:
+    return -0.0;
+  case vector::CombiningKind::MUL:
+    return 1;
+  case vector::CombiningKind::MINIMUMF:
+    return INFINITY;
+  case vector::CombiningKind::MAXIMUMF:
+    return -INFINITY;
+  default:
+    return NAN;
+  }
+}
+
+/// Each step of a reduction rounds, so each becomes an op. `root` is the
+/// reduction, or the mask around it.
+static void unrollReduction(RewriterBase &rewriter, Operation *root) {
+  auto masked = dyn_cast<vector::MaskOp>(root);
+  auto op = dyn_cast_or_null<vector::ReductionOp>(
+      masked ? masked.getMaskableOp() : root);
+  if (!op || !isEmulated(op.getType()) ||
+      isa<vector::MaskOp>(root->getParentOp()))
     return;
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
   Value total = op.getAcc();
-  for (Value lane :
-       vector::ToElementsOp::create(rewriter, loc, op.getVector()).getResults())
-    total = total ? vector::makeArithReduction(rewriter, loc, op.getKind(),
-                                               total, lane)
-                  : lane;
-  rewriter.replaceOp(op, total);
+  if (masked && !total)
+    total = arith::ConstantOp::create(
+        b, b.getFloatAttr(op.getType(), getIdentity(op.getKind())));
+  for (int64_t lane : llvm::seq(op.getSourceVectorType().getNumElements())) {
+    Value term = vector::ExtractOp::create(
+        b, op.getVector(),
+        SmallVector<int64_t>(op.getSourceVectorType().getRank(), lane));
+    Value next = total ? vector::makeArithReduction(b, b.getLoc(), op.getKind(),
+                                                    total, term)
+                       : term;
+    if (masked)
+      next = arith::SelectOp::create(
+          b, vector::ExtractOp::create(b, masked.getMask(), lane), next, total);
+    total = next;
+  }
+  rewriter.replaceOp(root, total);
 }
 
 /// LLVM takes a rounding mode as a promise about the processor's state. So
@@ -304,6 +355,17 @@ static void expandDirectedRounding(RewriterBase &rewriter, arith::TruncFOp op) {
   rewriter.replaceOpWithNewOp<arith::SelectOp>(op, isWrong, neighbour, nearest);
 }
 
+/// `printf` takes nothing narrower than f32.
+static void widenPrint(RewriterBase &rewriter, vector::PrintOp op) {
+  Value value = op.getSource();
+  if (value && isa<FloatType>(value.getType()) &&
+      getWidth(value.getType()) < 32)
+    rewriter.modifyOpInPlace(op, [&] {
+      op->setOperand(
+          0, convert(rewriter, op.getLoc(), value, rewriter.getF32Type()));
+    });
+}
+
 static bool computesOnEmulatedFloats(Operation *op) {
   bool computes = isa<vector::FMAOp>(op) ||
                   (isa_and_present<arith::ArithDialect, math::MathDialect>(
@@ -325,10 +387,12 @@ void tileir::expandFloats(RewriterBase &rewriter, Operation *root) {
   applyUpstream(arith::populateExpandScalingExtTruncPatterns);
   root->walk([&](Operation *op) {
     rewriter.setInsertionPoint(op);
-    if (auto reduction = dyn_cast<vector::ReductionOp>(op))
-      unrollReduction(rewriter, reduction);
+    if (isa<vector::MaskOp, vector::ReductionOp>(op))
+      unrollReduction(rewriter, op);
     else if (auto truncation = dyn_cast<arith::TruncFOp>(op))
       expandDirectedRounding(rewriter, truncation);
+    else if (auto print = dyn_cast<vector::PrintOp>(op))
+      widenPrint(rewriter, print);
   });
   root->walk([&](Operation *op) {
     rewriter.setInsertionPoint(op);

@@ -60,6 +60,39 @@ static LogicalResult transposeByShuffles(vector::TransposeOp op,
   return success();
 }
 
+/// LLVM can choose only a lane at run time, so try each row in turn. `Op` is an
+/// extraction or an insertion.
+template <typename Op>
+static LogicalResult selectAmongRows(Op op, PatternRewriter &rewriter) {
+  // An insertion's value comes before its vector.
+  constexpr unsigned vectorOperand = std::is_same_v<Op, vector::InsertOp>;
+  auto type = cast<VectorType>(op->getOperand(vectorOperand).getType());
+  ArrayRef<int64_t> position = op.getStaticPosition();
+  int64_t dimension =
+      llvm::find(position, ShapedType::kDynamic) - position.begin();
+  if (!op.hasDynamicPosition() || dimension == type.getRank() - 1)
+    return rewriter.notifyMatchFailure(op, "has a fixed row");
+
+  Location loc = op.getLoc();
+  SmallVector<int64_t> fixed(position);
+  Value result;
+  for (int64_t row : llvm::seq(type.getDimSize(dimension))) {
+    fixed[dimension] = row;
+    auto atRow = cast<Op>(op->clone());
+    atRow.setStaticPosition(fixed);
+    atRow.getDynamicPositionMutable().erase(0);
+    rewriter.insert(atRow);
+    Value isChosen = arith::CmpIOp::create(
+        rewriter, loc, arith::CmpIPredicate::eq,
+        op.getDynamicPosition().front(),
+        arith::ConstantIndexOp::create(rewriter, loc, row));
+    result = arith::SelectOp::create(rewriter, loc, isChosen, atRow,
+                                     result ? result : atRow.getResult());
+  }
+  rewriter.replaceOp(op, result);
+  return success();
+}
+
 static void populateStructuredPatterns(RewritePatternSet &patterns) {
   vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
   vector::MaskOp::getCanonicalizationPatterns(patterns, patterns.getContext());
@@ -78,6 +111,8 @@ static void populateTransferPatterns(RewritePatternSet &patterns) {
 
 static void populateOneDimensionalPatterns(RewritePatternSet &patterns) {
   patterns.add(transposeByShuffles, /*benefit=*/2);
+  patterns.add(selectAmongRows<vector::ExtractOp>);
+  patterns.add(selectAmongRows<vector::InsertOp>);
   populateVectorAccessSplittingPatterns(patterns);
   vector::populateVectorBitCastLoweringPatterns(patterns);
   vector::populateVectorBroadcastLoweringPatterns(patterns);

@@ -25,14 +25,23 @@ static double getEpsilon(Type type) {
              : 0;
 }
 
-double tileir::getLooseEpsilon(ModuleOp module, bool fastMath) {
+double tileir::getLooseEpsilon(Operation *function, bool fastMath) {
   double epsilon = 0;
-  module.walk([&](arith::ArithFastMathInterface op) {
-    arith::FastMathFlagsAttr flags = op.getFastMathFlagsAttr();
-    if (fastMath || (flags && flags.getValue() != arith::FastMathFlags::none))
-      for (Type type : op->getResultTypes())
-        epsilon = std::max(epsilon, getEpsilon(type));
-  });
+  SetVector<Operation *> reached;
+  reached.insert(function);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    reached[next]->walk([&](arith::ArithFastMathInterface op) {
+      arith::FastMathFlagsAttr flags = op.getFastMathFlagsAttr();
+      if (fastMath || (flags && flags.getValue() != arith::FastMathFlags::none))
+        for (Type type : op->getResultTypes())
+          epsilon = std::max(epsilon, getEpsilon(type));
+    });
+    if (auto uses = SymbolTable::getSymbolUses(reached[next]))
+      for (const SymbolTable::SymbolUse &use : *uses)
+        if (Operation *symbol = SymbolTable::lookupNearestSymbolFrom(
+                function->getParentOp(), use.getSymbolRef()))
+          reached.insert(symbol);
+  }
   return epsilon;
 }
 

@@ -92,7 +92,8 @@ static LogicalResult checkOutputs(ModuleOp module,
   asWritten.reference = true;
   FailureOr<Kernel> reference =
       Kernel::compile(module, asWritten, entry, kernel.overlaps);
-  double looseEpsilon = getLooseEpsilon(module, options.fastMath);
+  double looseEpsilon = getLooseEpsilon(
+      module.lookupSymbol(kernel.signature.name), options.fastMath);
   if (failed(reference) ||
       failed(report(check(outputs, *reference, inputs, looseEpsilon))))
     return failure();

@@ -38,7 +38,10 @@ void buildLoopLoweringStage(OpPassManager &pm, const PipelineOptions &options);
 /// Leaves only the llvm and omp dialects, or fails.
 void buildLLVMLoweringStage(OpPassManager &pm, const PipelineOptions &options);
 
-/// All of the above: `--tile-cpu-pipeline`.
+/// The stages before `tile-add-entry-points`.
+void buildCpuFrontStages(OpPassManager &pm, const PipelineOptions &options);
+
+/// Every stage: `--tile-cpu-pipeline`.
 void buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options);
 
 void registerTileIRPipelines();

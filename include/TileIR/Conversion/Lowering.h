@@ -33,6 +33,8 @@ void require(OpBuilder &builder, Location loc, Value condition, Status status);
 void requireValidSizes(OpBuilder &builder, Location loc, MemRefType type,
                        ValueRange dynamicSizes);
 
+void requireMatchingSizes(OpBuilder &builder, func::FuncOp function);
+
 /// Leaves in `function` only the allocation of its results, and a call to the
 /// rest. Fails, with no change, unless the arguments give some result's size.
 LogicalResult splitOffResultAllocations(RewriterBase &rewriter,

@@ -5,6 +5,16 @@
 
 include "mlir/Pass/PassBase.td"
 
+def RequireSizesPass : Pass<"tile-require-sizes", "ModuleOp"> {
+  let summary = "Test at entry that arguments' sizes suit the linalg ops";
+  let description = [{
+    Covers the ops that always run, and the dimensions that one loop indexes by
+    itself. A mismatch fails with the status for a bad size.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "memref::MemRefDialect"];
+}
+
 def AddEntryPointsPass : Pass<"tile-add-entry-points", "ModuleOp"> {
   let summary = "Give each public function its C entry points";
   let description = [{
