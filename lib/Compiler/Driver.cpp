@@ -2,6 +2,7 @@
 
 #include "TileIR/Compiler/Driver.h"
 
+#include "ScratchFile.h"
 #include "TileIR/Compiler/CodeGen.h"
 #include "TileIR/Compiler/Registration.h"
 #include "TileIR/Conversion/Passes.h"
@@ -54,38 +55,47 @@ static FailureOr<T> diagnose(MLIRContext *context, llvm::Expected<T> result) {
   return std::move(*result);
 }
 
-static FailureOr<std::string> compileForCpu(ModuleOp module,
-                                            const CompileOptions &options,
-                                            const CpuTarget &target,
-                                            Emit emit) {
-  if (failed(runPasses(module, [&](OpPassManager &pm) {
-        pm.addPass(createAddEntryPointsPass({.packed = options.packedEntries}));
-        buildLLVMLoweringStage(pm, options);
-      })))
-    return failure();
-  if (emit == Emit::Header)
-    return std::string();
-  if (emit != Emit::SharedLibrary)
-    return generateCpuCode(module, target, emit, options.reference);
-
+static FailureOr<std::string>
+buildSharedLibrary(ModuleOp module, const CpuTarget &target, bool asWritten) {
   llvm::Triple triple(target.triple);
   if (triple.getArch() != llvm::Triple(llvm::sys::getProcessTriple()).getArch())
     return emitError(UnknownLoc::get(module.getContext()),
                      "this machine cannot link or run code for ")
            << triple.getArchName() << "; use --emit=obj";
   FailureOr<std::string> object =
-      generateCpuCode(module, target, Emit::Object, options.reference);
+      generateCpuCode(module, target, Emit::Object, asWritten);
   if (failed(object))
     return failure();
   return diagnose(module.getContext(), linkSharedLibrary(*object));
 }
 
-FailureOr<Compiled> tileir::compile(ModuleOp input,
-                                    const CompileOptions &options, Emit emit) {
-  FailureOr<CpuTarget> target =
-      diagnose(input.getContext(), CpuTarget::get(options.cpu));
+/// Lowering settles the types, but only `input` has the user's names.
+static SmallVector<Signature> getSignatures(ModuleOp lowered, ModuleOp input) {
+  SymbolTable originals(input);
+  SmallVector<Signature> signatures;
+  for (func::FuncOp function : getPublicFunctions(lowered)) {
+    Signature &signature = signatures.emplace_back(function);
+    auto original = originals.lookup<func::FuncOp>(signature.name);
+    for (auto [position, argument] : llvm::enumerate(signature.arguments))
+      if (auto name =
+              original.getArgAttrOfType<StringAttr>(position, "tile.name"))
+        argument.name = name.str();
+  }
+  return signatures;
+}
+
+FailureOr<Compiled> tileir::compile(ModuleOp input, CompileOptions options,
+                                    Emit emit) {
+  MLIRContext *context = input.getContext();
+  FailureOr<CpuTarget> target = diagnose(context, CpuTarget::get(options.cpu));
   if (failed(target))
     return failure();
+  ScratchFile script;
+  if (emit == Emit::Schedule) {
+    if (llvm::Error error = script.create("mlir"))
+      return diagnose<Compiled>(context, std::move(error));
+    options.printScheduleTo = script.path.str();
+  }
 
   OwningOpRef<ModuleOp> module = input.clone();
   if (options.reference)
@@ -94,15 +104,25 @@ FailureOr<Compiled> tileir::compile(ModuleOp input,
         buildCpuFrontStages(pm, options);
       })))
     return failure();
+  SmallVector<Signature> signatures = getSignatures(*module, input);
 
-  Compiled compiled;
-  for (func::FuncOp function : getPublicFunctions(*module))
-    compiled.signatures.emplace_back(function);
-  // A header too is written only for code that can be lowered.
-  FailureOr<std::string> code = compileForCpu(*module, options, *target, emit);
-  if (failed(code))
+  // Even a header or a schedule is written only for code that can be lowered.
+  if (failed(runPasses(*module, [&](OpPassManager &pm) {
+        pm.addPass(createAddEntryPointsPass({.packed = options.packedEntries}));
+        buildLLVMLoweringStage(pm, options);
+      })))
     return failure();
-  compiled.bytes = emit == Emit::Header ? writeHeader(compiled.signatures)
-                                        : std::move(*code);
-  return compiled;
+
+  FailureOr<std::string> bytes;
+  if (emit == Emit::Header)
+    bytes = writeHeader(signatures);
+  else if (emit == Emit::Schedule)
+    bytes = diagnose(context, script.read());
+  else if (emit == Emit::SharedLibrary)
+    bytes = buildSharedLibrary(*module, *target, options.reference);
+  else
+    bytes = generateCpuCode(*module, *target, emit, options.reference);
+  if (failed(bytes))
+    return failure();
+  return Compiled{std::move(*bytes), std::move(signatures)};
 }

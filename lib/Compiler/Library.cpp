@@ -1,49 +1,15 @@
 //===- Library.cpp - Linking and loading shared libraries -----------------===//
 
+#include "ScratchFile.h"
 #include "TileIR/Compiler/CodeGen.h"
 #include "TileIR/Compiler/Config.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
 #include <dlfcn.h>
 
 using namespace llvm;
-using mlir::tileir::Library;
-
-namespace {
-/// A file that goes when this object does.
-class ScratchFile {
-public:
-  ScratchFile() = default;
-  ScratchFile(const ScratchFile &) = delete;
-  ~ScratchFile() {
-    if (!path.empty())
-      ::remove(path.c_str());
-  }
-
-  Error create(StringRef extension, StringRef bytes = "") {
-    if (std::error_code error =
-            sys::fs::createTemporaryFile("tileir", extension, path))
-      return createStringError("cannot create a temporary file: " +
-                               error.message());
-    return writeToOutput(path, [&](raw_ostream &stream) {
-      stream << bytes;
-      return Error::success();
-    });
-  }
-
-  Expected<std::string> read() const {
-    ErrorOr<std::unique_ptr<MemoryBuffer>> buffer = MemoryBuffer::getFile(path);
-    if (!buffer)
-      return createFileError(path, buffer.getError());
-    return (*buffer)->getBuffer().str();
-  }
-
-  SmallString<128> path;
-};
-} // namespace
+using namespace mlir::tileir;
 
 Expected<std::string> mlir::tileir::linkSharedLibrary(StringRef object) {
   ErrorOr<std::string> linker = sys::findProgramByName("cc");

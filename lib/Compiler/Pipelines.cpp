@@ -29,8 +29,9 @@ void tileir::buildImportStage(OpPassManager &pm,
 
 void tileir::buildCpuOptimizationStage(OpPassManager &pm,
                                        const PipelineOptions &options) {
-  pm.addPass(
-      createSchedulePass({.cpu = options.cpu, .scriptPath = options.schedule}));
+  pm.addPass(createSchedulePass({.cpu = options.cpu,
+                                 .scriptPath = options.schedule,
+                                 .printTo = options.printScheduleTo}));
   pm.addPass(createVerifyMarksPass());
   pm.addPass(createResolveGuardsPass());
   pm.addPass(createVectorizePass());

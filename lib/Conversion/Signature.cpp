@@ -44,9 +44,7 @@ Signature::Signature(func::FuncOp function)
       results(function.getResultTypes()) {
   for (auto [position, value] : llvm::enumerate(function.getArguments())) {
     Argument &argument = arguments.emplace_back(Argument{value.getType()});
-    if (auto text =
-            function.getArgAttrOfType<StringAttr>(position, "tile.name"))
-      argument.name = text.str();
+
     DenseSet<Value> seen;
     argument.mayBeWritten = mayBeWritten(value, seen);
     argument.isNoAlias =

@@ -1,5 +1,8 @@
 // RUN: tile-opt %s --tile-parallel-to-openmp --tile-place-buffers | FileCheck %s
-// RUN: env OMP_NUM_THREADS=3 %python %S/Inputs/threads.py %s
+
+// Import would put these loops in order, so they get their threads first.
+// RUN: tile-opt %s --scf-forall-to-parallel --tile-parallel-to-openmp -o %t.mlir
+// RUN: env OMP_NUM_THREADS=3 %python %S/Inputs/threads.py %t.mlir --schedule=%S/Inputs/no-schedule.mlir
 
 // CHECK-LABEL: func private @strides.thread
 // CHECK-SAME:    memref<?x?x?xi64> {llvm.noalias}

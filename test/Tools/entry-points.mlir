@@ -1,5 +1,6 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: tile-compile %s --emit=obj -o entries.o
+// Import would put the parallel loop in order, so it gets its threads first.
+// RUN: tile-opt %s --scf-forall-to-parallel --tile-parallel-to-openmp | tile-compile --emit=obj -o entries.o
 // RUN: tile-compile %s --emit=header -o entries.h
 // RUN: c++ -fsyntax-only -Wall -Werror -include entries.h -x c++ /dev/null
 // RUN: cc -Wall -Werror -I. %S/Inputs/entry-points.c entries.o -Wl,--wrap=malloc,--wrap=free \

@@ -1,6 +1,7 @@
-// RUN: tile-compile %s --cpu=haswell --emit=asm | FileCheck %s --check-prefix=AVX2
-// RUN: tile-compile %s --cpu=sapphirerapids --emit=asm | FileCheck %s --check-prefix=AVX512
-// RUN: tile-compile %s --cpu=neoverse-n1 --emit=asm | FileCheck %s --check-prefix=NEON
+// DEFINE: %{asm} = tile-compile %s --emit=asm --schedule=%S/../Conversion/Inputs/no-schedule.mlir
+// RUN: %{asm} --cpu=haswell | FileCheck %s --check-prefix=AVX2
+// RUN: %{asm} --cpu=sapphirerapids | FileCheck %s --check-prefix=AVX512
+// RUN: %{asm} --cpu=neoverse-n1 | FileCheck %s --check-prefix=NEON
 // RUN: tile-compile %s --cpu=neoverse-n1 --emit=obj -o - | llvm-readelf -h - | FileCheck %s --check-prefix=ELF
 // ELF: Machine: AArch64
 

@@ -11,16 +11,17 @@ static cl::opt<std::string> outputPath(
     cl::desc("The output file; text goes by default to the standard output"),
     cl::value_desc("file"), cl::init("-"), cl::cat(getToolCategory()));
 
-static cl::opt<Emit>
-    emit("emit", cl::desc("What to write"), cl::init(Emit::SharedLibrary),
-         cl::values(clEnumValN(Emit::SharedLibrary, "so",
-                               "A shared library (default)"),
-                    clEnumValN(Emit::Object, "obj", "An object file"),
-                    clEnumValN(Emit::Assembly, "asm", "Assembly"),
-                    clEnumValN(Emit::LLVMIR, "llvm", "Optimised LLVM IR"),
-                    clEnumValN(Emit::Header, "header",
-                               "Declarations for C and C++")),
-         cl::cat(getToolCategory()));
+static cl::opt<Emit> emit(
+    "emit", cl::desc("What to write"), cl::init(Emit::SharedLibrary),
+    cl::values(clEnumValN(Emit::SharedLibrary, "so",
+                          "A shared library (default)"),
+               clEnumValN(Emit::Object, "obj", "An object file"),
+               clEnumValN(Emit::Assembly, "asm", "Assembly"),
+               clEnumValN(Emit::LLVMIR, "llvm", "Optimised LLVM IR"),
+               clEnumValN(Emit::Header, "header", "Declarations for C and C++"),
+               clEnumValN(Emit::Schedule, "schedule",
+                          "The schedule, as a script for --schedule")),
+    cl::cat(getToolCategory()));
 
 static LogicalResult run(ModuleOp module, const CompileOptions &options) {
   FailureOr<Compiled> compiled = compile(module, options, emit);

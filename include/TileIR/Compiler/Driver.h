@@ -18,7 +18,7 @@
 
 namespace mlir::tileir {
 
-enum class Emit { SharedLibrary, Object, Assembly, LLVMIR, Header };
+enum class Emit { SharedLibrary, Object, Assembly, LLVMIR, Header, Schedule };
 
 struct CompileOptions : PipelineOptions {
   /// Also export `Signature::getPackedEntryName`.
@@ -35,8 +35,7 @@ struct Compiled {
 void registerCompilerDialects(DialectRegistry &registry);
 
 /// Compiles a copy of `module`. Errors go to its context's diagnostic handlers.
-FailureOr<Compiled> compile(ModuleOp module, const CompileOptions &options,
-                            Emit emit);
+FailureOr<Compiled> compile(ModuleOp module, CompileOptions options, Emit emit);
 
 /// The C and C++ declarations of the entry points.
 std::string writeHeader(ArrayRef<Signature> signatures);

@@ -19,6 +19,8 @@ struct PipelineOptions {
   std::string schedule;
   /// Compile the loops as written, on one thread, as an oracle for the rest.
   bool reference = false;
+  /// If not empty, the path to write the schedule's script to.
+  std::string printScheduleTo;
 };
 
 // The stages, in order. Each takes a pass manager for a module.

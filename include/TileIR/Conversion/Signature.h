@@ -22,7 +22,7 @@ StringRef describe(Status status);
 
 struct Argument {
   Type type;
-  /// Its `tile.name`, or nothing.
+  /// What the user calls it, if anything.
   std::string name;
   bool mayBeWritten = false;
   bool isNoAlias = false;

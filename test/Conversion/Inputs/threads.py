@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from library import Library, assert_same
 
-library = Library(Path(sys.argv[1]).read_text())
+library = Library(Path(sys.argv[1]).read_text(), *sys.argv[2:])
 
 for shape in [(1, 1, 2), (2, 5, 9), (7, 4, 2), (3, 0, 5), (3, 4, 0), (1, 2, 50)]:
     for start in (0, 1, 6):
