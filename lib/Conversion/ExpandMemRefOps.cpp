@@ -4,6 +4,7 @@
 #include "TileIR/Conversion/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -100,7 +101,47 @@ static void expandAtomicProduct(RewriterBase &rewriter,
   rewriter.replaceOp(atomic, generic);
 }
 
+/// Upstream allocates only dense buffers, so view one with the strides of `op`.
+template <typename Op>
+static void flattenStridedAllocation(RewriterBase &rewriter, Op op) {
+  MemRefType type = op.getType();
+  if (type.getLayout().isIdentity() || !type.isStrided())
+    return;
+  auto [strides, offset] = type.getStridesAndOffset();
+  auto isFixed = [](int64_t value) { return value >= 0; };
+  if (!isFixed(offset) || !llvm::all_of(strides, isFixed))
+    return;
+
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  auto index = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(b, value);
+  };
+  SmallVector<OpFoldResult> sizes = op.getMixedSizes();
+  Value length = index(offset + 1);
+  for (auto [size, stride] : llvm::zip(sizes, strides)) {
+    Value extent = getValueOrCreateConstantIndexOp(b, b.getLoc(), size);
+    Value last = b.createOrFold<arith::SubIOp>(
+        b.createOrFold<arith::MaxSIOp>(extent, index(1)), index(1));
+    length = b.createOrFold<arith::AddIOp>(
+        length, b.createOrFold<arith::MulIOp>(last, index(stride)));
+  }
+  std::optional<int64_t> known = getConstantIntValue(length);
+  auto flatType = MemRefType::get(
+      known.value_or(ShapedType::kDynamic), type.getElementType(),
+      MemRefLayoutAttrInterface(), type.getMemorySpace());
+  Value flat =
+      Op::create(b, flatType, known ? ValueRange() : ValueRange(length),
+                 op.getAlignmentAttr());
+  rewriter.replaceOp(op, memref::ReinterpretCastOp::create(
+                             b, type, flat, b.getIndexAttr(offset), sizes,
+                             getAsIndexOpFoldResult(b.getContext(), strides)));
+}
+
 void tileir::expandMemRefOps(RewriterBase &rewriter, Operation *root) {
+  root->walk(
+      [&](memref::AllocOp op) { flattenStridedAllocation(rewriter, op); });
+  root->walk(
+      [&](memref::AllocaOp op) { flattenStridedAllocation(rewriter, op); });
   root->walk([&](Operation *op) {
     rewriter.setInsertionPoint(op);
     if (auto copy = dyn_cast<memref::CopyOp>(op))

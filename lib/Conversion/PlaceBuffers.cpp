@@ -30,8 +30,16 @@ static int64_t getBytes(Operation *allocation) {
   if (allocation->getNumOperands() > 0)
     return unbounded;
   uint64_t bytes = getStorageBytes(type.getElementType());
+  uint64_t elements = 1;
   for (uint64_t size : type.getShape())
-    bytes = llvm::SaturatingMultiply(bytes, size);
+    elements = llvm::SaturatingMultiply(elements, size);
+  if (!type.getLayout().isIdentity() && type.isStrided()) {
+    auto [strides, offset] = type.getStridesAndOffset();
+    elements = offset + 1;
+    for (auto [size, stride] : llvm::zip(type.getShape(), strides))
+      elements = llvm::SaturatingMultiplyAdd<uint64_t>(size, stride, elements);
+  }
+  bytes = llvm::SaturatingMultiply(bytes, elements);
   return std::min(bytes, unbounded);
 }
 

@@ -94,8 +94,11 @@ func.func private @views() -> (memref<3x2xi32>, memref<3xi32>, memref<?xi32>, me
 
   %c3 = arith.constant 3 : index
   %c4 = arith.constant 4 : index
+  %spread = memref.alloc(%c3) : memref<?xi32, strided<[1000], offset: 2>>
+  memref.copy %b, %spread : memref<3xi32> to memref<?xi32, strided<[1000], offset: 2>>
   %short = memref.alloc() : memref<3xi32>
-  memref.copy %b, %short : memref<3xi32> to memref<3xi32>
+  memref.copy %spread, %short : memref<?xi32, strided<[1000], offset: 2>> to memref<3xi32>
+  memref.dealloc %spread : memref<?xi32, strided<[1000], offset: 2>>
   %c = memref.realloc %short(%c4) : memref<3xi32> to memref<?xi32>
   %nine = arith.constant 9 : i32
   memref.store %nine, %c[%c3] : memref<?xi32>
