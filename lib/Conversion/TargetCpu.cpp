@@ -197,6 +197,39 @@ llvm.func internal @tileir.is_supported() -> i1 {
 }
 )mlir";
 
+/// LLVM calls this even to select or gather bf16, and libgcc 12 lacks it.
+static constexpr StringLiteral kTruncateToBF16Code = R"mlir(
+llvm.func weak hidden @__truncsfbf2(%value: f32) -> bf16 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %shift = llvm.mlir.constant(16 : i32) : i32
+  %belowHalf = llvm.mlir.constant(0x7fff : i32) : i32
+  %nan = llvm.mlir.constant(0x7fc0 : i32) : i32
+  %bits = llvm.bitcast %value : f32 to i32
+  %high = llvm.lshr %bits, %shift : i32
+  %isOdd = llvm.and %high, %one : i32
+  %bias = llvm.add %belowHalf, %isOdd : i32
+  %biased = llvm.add %bits, %bias : i32
+  %rounded = llvm.lshr %biased, %shift : i32
+  %isNaN = llvm.fcmp "uno" %value, %value : f32
+  %code = llvm.select %isNaN, %nan, %rounded : i1, i32
+  %low = llvm.trunc %code : i32 to i16
+  %result = llvm.bitcast %low : i16 to bf16
+  llvm.return %result : bf16
+}
+)mlir";
+
+static bool usesBF16(ModuleOp module) {
+  AttrTypeWalker walker;
+  walker.addWalk([](BFloat16Type) { return WalkResult::interrupt(); });
+  WalkResult walk = module.walk([&](Operation *op) {
+    for (Type type : op->getOperandTypes())
+      if (walker.walk(type).wasInterrupted())
+        return WalkResult::interrupt();
+    return WalkResult::advance();
+  });
+  return walk.wasInterrupted();
+}
+
 static void setProcessor(LLVM::LLVMFuncOp function, const CpuTarget &target) {
   function.setTargetCpu(target.name);
   function.setTargetFeaturesAttr(
@@ -246,6 +279,8 @@ LogicalResult tileir::targetCpu(RewriterBase &rewriter, ModuleOp module,
   }
   std::string probe =
       triple.isX86() ? writeX86Probe(target) : writeAArch64Probe(target);
+  if (usesBF16(module) && failed(addSupportCode(module, kTruncateToBF16Code)))
+    return failure();
   return addSupportCode(module, probe + kIsSupportedCode.str());
 }
 

@@ -64,7 +64,7 @@ np.seterr(all="ignore")
 random = np.random.default_rng(1)
 source = elementwise("half", ["f16"], "f16", "%y = math.exp %x0 : f16")
 for op, name, arity in LIBM:
-    for t, _, lanes in TYPES:
+    for t, dtype, lanes in TYPES:
         body = f"%y = {op} {', '.join(f'%x{i}' for i in range(arity))} : {t}"
         source += elementwise(f"{name}{len(lanes)}", [t] * arity, t, body)
 for name, (t, body, _) in OTHERS.items():

@@ -101,7 +101,7 @@ def check_format(library: Library, form: Format) -> None:
     ladder = np.append(finite, 2 * finite[-1] - finite[-2])
     edges = np.concatenate([ladder, (ladder[1:] + ladder[:-1]) / 2, [1e38, np.inf]])
     for name, wide in (("from_f32", np.float32), ("from_f64", np.float64)):
-        x = edges.astype(wide)
+        x: Array = edges.astype(wide)
         x = np.concatenate([x, np.nextafter(x, wide(0)), np.nextafter(x, wide(np.inf))])
         x = np.concatenate([x, -x, np.array([np.nan] * (form.nans != "none"), wide)])
         assert_same(f"{t} {name}", run(name, x), form.round(x.astype(np.float64)))
