@@ -1,5 +1,7 @@
 # In layers: a library uses only those above it.
 
+tileir_add_library(TileIRLayout Layout NO_MLIR)
+
 tileir_add_library(TileIRIndex Index)
 tileir_add_library(TileIRInterfaces Interfaces LINK TileIRIndex)
 tileir_add_library(TileIRAnalysis Analysis LINK TileIRInterfaces)

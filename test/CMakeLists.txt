@@ -13,6 +13,7 @@ endfunction()
 
 tileir_add_unit_test(Dialect TileIRTileDialect)
 tileir_add_unit_test(Target TileIRTarget)
+tileir_add_unit_test(Layout TileIRLayout)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)

@@ -1,6 +1,7 @@
 tileir_add_tool(tile-opt LINK TileIRCompiler)
 tileir_add_tool(tile-compile LINK TileIRCompiler)
 tileir_add_tool(tile-run LINK TileIRCompiler)
+tileir_add_tool(tile-layout NO_MLIR LINK TileIRLayout)
 
 add_library(TileIRPlugin MODULE plugin/Plugin.cpp)
 tileir_use_mlir(TileIRPlugin)
