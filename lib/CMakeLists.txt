@@ -8,7 +8,9 @@ tileir_add_library(TileIRAnalysis Analysis LINK TileIRInterfaces)
 
 tileir_add_library(TileIRTarget Target NO_MLIR)
 
-tileir_add_library(TileIRTileDialect Dialect/Tile LINK TileIRInterfaces)
+tileir_add_library(TileIRLayoutDialect Dialect/Layout LINK TileIRLayout)
+tileir_add_library(TileIRTileDialect Dialect/Tile
+  LINK TileIRInterfaces TileIRLayoutDialect)
 
 tileir_add_library(TileIRTransforms Transforms
   LINK TileIRAnalysis TileIRTarget TileIRTileDialect)

@@ -25,6 +25,7 @@ void tileir::buildImportStage(OpPassManager &pm,
   pm.addPass(createRequireSizesPass());
   if (!options.reference)
     pm.addPass(createImportPass({.fastMath = options.fastMath}));
+  pm.addPass(createLowerLayoutsPass({.tileLoops = true}));
 }
 
 void tileir::buildCpuOptimizationStage(OpPassManager &pm,

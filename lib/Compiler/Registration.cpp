@@ -13,7 +13,7 @@
 using namespace mlir;
 
 void tileir::registerTileIRDialects(DialectRegistry &registry) {
-  registry.insert<TileDialect>();
+  registry.insert<layout::LayoutDialect, TileDialect>();
   registerIndexInterfaceModels(registry);
   registerTransformOps(registry);
 }

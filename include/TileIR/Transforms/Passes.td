@@ -59,6 +59,29 @@ def ImportPass : Pass<"tile-import", "ModuleOp"> {
 // Layouts
 //===----------------------------------------------------------------------===//
 
+def LowerLayoutsPass : Pass<"tile-lower-layouts", "::mlir::ModuleOp"> {
+  let summary = "Turn laid-out memrefs into flat ones and index arithmetic";
+  let description = [{
+    Each memref with a `#layout.memory` becomes the array that holds it: of the
+    layout's span, and of bytes if its elements are narrower. That includes
+    arguments, results and globals, so callers pass the physical array. Views
+    and `layout.apply` become arithmetic: `affine.apply`, and an XOR for a
+    swizzle. Copies become loops over the widest vectors that both layouts allow.
+
+    `linalg` ops become loops, and vector transfers single elements unless the
+    layout is strided. Any other op, such as `memref.subview`, is given a
+    builtin strided view if the layout is one, and is an error if not.
+  }];
+  let options = [
+    Option<"tileLoops", "tile-loops", "bool", "false",
+           "Build copies from tile.for, for a scheduler, and not from scf.for">
+  ];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect",
+                           "TileDialect", "ub::UBDialect",
+                           "vector::VectorDialect"];
+}
+
 //===----------------------------------------------------------------------===//
 // Math
 //===----------------------------------------------------------------------===//

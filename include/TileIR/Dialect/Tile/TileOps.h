@@ -3,6 +3,7 @@
 #ifndef TILEIR_DIALECT_TILE_TILEOPS_H
 #define TILEIR_DIALECT_TILE_TILEOPS_H
 
+#include "TileIR/Dialect/Layout/LayoutDialect.h"
 #include "TileIR/Interfaces/IndexInterfaces.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
@@ -13,6 +14,7 @@
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
 
 #include "TileIR/Dialect/Tile/TileDialect.h.inc"
 #include "TileIR/Dialect/Tile/TileEnums.h.inc"

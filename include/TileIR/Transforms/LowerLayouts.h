@@ -1,0 +1,22 @@
+//===- LowerLayouts.h - Laid-out memrefs to flat ones -----------*- C++ -*-===//
+
+#ifndef TILEIR_TRANSFORMS_LOWERLAYOUTS_H
+#define TILEIR_TRANSFORMS_LOWERLAYOUTS_H
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::tileir {
+
+/// The loops that copies become.
+enum class CopyLoops { Scf, Tile };
+
+/// Replaces each memref with a `#layout.memory` in `root` by the flat array
+/// that holds it, and each `layout.apply` by arithmetic. Function signatures
+/// change, so `root` must hold the callers too. Fails, with an error, at an op
+/// that cannot work on the flat array.
+LogicalResult lowerLayouts(RewriterBase &rewriter, Operation *root,
+                           CopyLoops copyLoops = CopyLoops::Scf);
+
+} // namespace mlir::tileir
+
+#endif // TILEIR_TRANSFORMS_LOWERLAYOUTS_H

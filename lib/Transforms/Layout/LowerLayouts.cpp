@@ -1,0 +1,398 @@
+//===- LowerLayouts.cpp - Laid-out memrefs to flat ones -------------------===//
+//
+// One value becomes one value, so ops that only hand memrefs on keep their form
+// and change their types in place, whatever their dialect. Views leave no op
+// behind: accesses go straight to the array of the view's source.
+//
+//===----------------------------------------------------------------------===//
+
+#include "FlatBuffer.h"
+
+#include "TileIR/Dialect/Tile/TileOps.h"
+#include "TileIR/Transforms/Passes.h"
+
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::tileir {
+#define GEN_PASS_DEF_LOWERLAYOUTSPASS
+#include "TileIR/Transforms/Passes.h.inc"
+} // namespace mlir::tileir
+
+using namespace mlir;
+using namespace mlir::tileir;
+using layout::Expr;
+using layout::ExprBuilder;
+using layout::MemoryAttr;
+
+static bool isLaidOut(Value value) {
+  return MemoryAttr::of(value.getType()) != nullptr;
+}
+
+static bool isView(Operation *op) {
+  return isa_and_nonnull<SliceOp, PermuteOp, ReshapeOp, ReinterpretOp>(op);
+}
+
+/// Whether `op` does nothing with memrefs but create, free or hand them on.
+static bool ignoresLayouts(Operation *op) {
+  return op->hasTrait<OpTrait::ReturnLike>() ||
+         isa<BranchOpInterface, RegionBranchOpInterface,
+             RegionBranchTerminatorOpInterface, CallOpInterface,
+             arith::SelectOp, ub::PoisonOp, memref::AllocOp, memref::AllocaOp,
+             memref::DeallocOp, memref::GetGlobalOp, memref::MemorySpaceCastOp,
+             memref::ExtractAlignedPointerAsIndexOp, gpu::AllocOp,
+             gpu::DeallocOp, gpu::LaunchFuncOp>(op);
+}
+
+/// Whether several threads may run `op` at once, as far as `root` shows.
+static bool mayRunInThreads(Operation *op, Operation *root,
+                            SmallPtrSetImpl<Operation *> &seen) {
+  for (op = op->getParentOp(); !isa<FunctionOpInterface>(op) && op != root;
+       op = op->getParentOp()) {
+    auto loop = dyn_cast<ForOp>(op);
+    if (loop ? !loop.isOrdered()
+             : !isa<GuardOp, scf::ForOp, scf::IfOp, scf::WhileOp,
+                    scf::IndexSwitchOp, scf::ExecuteRegionOp,
+                    affine::AffineForOp, affine::AffineIfOp,
+                    memref::AllocaScopeOp>(op))
+      return true;
+  }
+  if (op == root || !seen.insert(op).second)
+    return false;
+  auto uses = SymbolTable::getSymbolUses(op, root);
+  return !uses || op->getParentOfType<gpu::GPUModuleOp>() ||
+         llvm::any_of(*uses, [&](const SymbolTable::SymbolUse &use) {
+           return !isa<CallOpInterface>(use.getUser()) ||
+                  mayRunInThreads(use.getUser(), root, seen);
+         });
+}
+
+//===----------------------------------------------------------------------===//
+// Ops that are first broken into simpler ones
+//===----------------------------------------------------------------------===//
+
+template <typename AffineOp>
+static SmallVector<Value> getSubscripts(OpBuilder &builder, AffineOp op) {
+  SmallVector<Value> subscripts;
+  for (unsigned k = 0; k < op.getMap().getNumResults(); ++k)
+    subscripts.push_back(builder.createOrFold<affine::AffineApplyOp>(
+        op.getLoc(), op.getMap().getSubMap(k), op.getMapOperands()));
+  return subscripts;
+}
+
+static LogicalResult decompose(RewriterBase &rewriter, Operation *root) {
+  SmallVector<Operation *> transfers;
+  root->walk([&](Operation *op) {
+    if (llvm::none_of(op->getOperands(), isLaidOut))
+      return;
+    rewriter.setInsertionPoint(op);
+    if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
+      if (structured.hasPureBufferSemantics() &&
+          succeeded(linalg::linalgOpToLoops(rewriter, structured)))
+        rewriter.eraseOp(op);
+    } else if (auto load = dyn_cast<affine::AffineLoadOp>(op)) {
+      rewriter.replaceOpWithNewOp<memref::LoadOp>(
+          op, load.getMemRef(), getSubscripts(rewriter, load));
+    } else if (auto store = dyn_cast<affine::AffineStoreOp>(op)) {
+      rewriter.replaceOpWithNewOp<memref::StoreOp>(
+          op, store.getValue(), store.getMemRef(),
+          getSubscripts(rewriter, store));
+    } else if (isa<memref::AssumeAlignmentOp, memref::DistinctObjectsOp,
+                   RestrictOp>(op) &&
+               llvm::equal(op->getOperandTypes(), op->getResultTypes())) {
+      // A promise about a view need not hold for the array behind it.
+      rewriter.replaceOp(op, op->getOperands());
+    } else if (auto transfer = dyn_cast<VectorTransferOpInterface>(op)) {
+      if (!cast<MemRefType>(transfer.getShapedType()).isStrided())
+        transfers.push_back(op);
+    }
+  });
+  if (transfers.empty())
+    return success();
+  RewritePatternSet patterns(root->getContext());
+  populateVectorToSCFConversionPatterns(
+      patterns, VectorTransferToSCFOptions().enableFullUnroll());
+  if (failed(applyOpPatternsGreedily(
+          transfers, std::move(patterns),
+          GreedyRewriteConfig().setStrictness(
+              GreedyRewriteStrictness::ExistingAndNewOps))))
+    return root->emitError("cannot break up transfers on laid-out memrefs");
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Flattening
+//===----------------------------------------------------------------------===//
+
+namespace {
+class Flattener {
+public:
+  Flattener(RewriterBase &rewriter, Operation *root, CopyLoops copyLoops)
+      : rewriter(rewriter), root(root), copyLoops(copyLoops) {}
+
+  LogicalResult run();
+
+private:
+  LogicalResult flattenDefinition(Value value);
+  LogicalResult flattenRemainingTypes();
+  /// Nothing unless `value` is, or was, laid out.
+  std::optional<FlatBuffer> getBuffer(Value value);
+
+  LogicalResult lower(Operation *op);
+  template <typename AccessOp>
+  LogicalResult lowerAccess(AccessOp op, OpOperand &memref);
+  LogicalResult lowerCopy(memref::CopyOp op);
+  LogicalResult lowerDim(memref::DimOp op);
+  LogicalResult lowerApply(layout::ApplyOp op);
+  LogicalResult lowerOther(Operation *op);
+
+  /// Whether a store into `buffer` must allow for other threads in its word.
+  bool isShared(Operation *op, const FlatBuffer &buffer) {
+    SmallPtrSet<Operation *, 4> seen;
+    return !buffer.isDirect() && mayRunInThreads(op, root, seen);
+  }
+
+  RewriterBase &rewriter;
+  Operation *root;
+  CopyLoops copyLoops;
+  DenseMap<Value, FlatBuffer> buffers;
+  /// Of each view, found while its source still has its layout.
+  DenseMap<Operation *, Expr> exactOffsets;
+};
+} // namespace
+
+LogicalResult Flattener::flattenDefinition(Value value) {
+  auto type = cast<MemRefType>(value.getType());
+  FailureOr<MemRefType> flat = getFlatType(type, value.getLoc());
+  if (failed(flat))
+    return failure();
+  Operation *op = value.getDefiningOp();
+  if (isView(op))
+    return success();
+  if (op && !ignoresLayouts(op))
+    return op->emitOpError("cannot give a laid-out memref; use tile.slice, "
+                           "tile.permute, tile.reshape or tile.reinterpret");
+  if (isa_and_nonnull<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(op) &&
+      !flat->hasStaticShape())
+    return op->emitOpError("cannot allocate a layout with a run-time offset");
+
+  value.setType(*flat);
+  rewriter.setInsertionPointAfterValue(value);
+  buffers[value] = FlatBuffer::unpack(rewriter, type, value);
+  return success();
+}
+
+std::optional<FlatBuffer> Flattener::getBuffer(Value value) {
+  if (auto known = buffers.find(value); known != buffers.end())
+    return known->second;
+  Operation *view = value.getDefiningOp();
+  if (!isView(view))
+    return std::nullopt;
+  FlatBuffer source = *getBuffer(view->getOperand(0));
+  FlatBuffer buffer = {cast<MemRefType>(value.getType()), source.words};
+  const Expr &stated = buffer.getAttr().getOffset();
+  if (!stated.isConstant()) {
+    OpBuilder::InsertionGuard guard(rewriter);
+    rewriter.setInsertionPoint(view);
+    ExprBuilder exprs(rewriter, view->getLoc());
+    exprs.define(MemoryAttr::kOffsetName, source.offset);
+    for (OpOperand &start : view->getOpOperands().drop_front())
+      exprs.define(std::to_string(start.getOperandNumber()), start.get());
+    // A copy, because the op that gives the value may itself be replaced.
+    buffer.offset = affine::AffineApplyOp::create(
+        rewriter, view->getLoc(), rewriter.getDimIdentityMap(),
+        exprs.materialize(exactOffsets.at(view).floorDiv(stated.getStep())));
+  }
+  return buffers[value] = buffer;
+}
+
+template <typename AccessOp>
+LogicalResult Flattener::lowerAccess(AccessOp op, OpOperand &memref) {
+  std::optional<FlatBuffer> buffer = getBuffer(memref.get());
+  if (!buffer || isa<MemRefType>(buffer->type.getElementType()))
+    return lowerOther(op);
+  Location loc = op.getLoc();
+  ExprBuilder exprs(rewriter, loc);
+  Expr address = buffer->getAddress(
+      exprs, exprs.addIndices(op.getIndices(), buffer->type.getShape()));
+  if (buffer->isDirect()) {
+    Value subscript = exprs.materialize(address);
+    rewriter.modifyOpInPlace(op, [&] {
+      memref.assign(buffer->words);
+      op.getIndicesMutable().assign(subscript);
+    });
+    return success();
+  }
+
+  if constexpr (std::is_same_v<AccessOp, memref::LoadOp>) {
+    rewriter.replaceAllUsesWith(op,
+                                buffer->load(rewriter, loc, exprs, address));
+  } else if constexpr (std::is_same_v<AccessOp, memref::StoreOp>) {
+    if (failed(buffer->store(rewriter, loc, exprs, address, op.getValue(),
+                             isShared(op, *buffer))))
+      return failure();
+  } else if constexpr (!std::is_same_v<AccessOp, memref::PrefetchOp>) {
+    return op.emitOpError("cannot be atomic on elements that are stored as ")
+           << buffer->getWordType();
+  }
+  rewriter.eraseOp(op);
+  return success();
+}
+
+LogicalResult Flattener::lowerCopy(memref::CopyOp op) {
+  CopyOperand source = {getBuffer(op->getOperand(0)), op->getOperand(0)};
+  CopyOperand target = {getBuffer(op->getOperand(1)), op->getOperand(1)};
+  if (failed(buildCopy(rewriter, op.getLoc(), source, target, copyLoops,
+                       target.buffer && isShared(op, *target.buffer))))
+    return failure();
+  rewriter.eraseOp(op);
+  return success();
+}
+
+LogicalResult Flattener::lowerDim(memref::DimOp op) {
+  Location loc = op.getLoc();
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(rewriter, loc, value);
+  };
+  ArrayRef<int64_t> shape = getBuffer(op.getSource())->type.getShape();
+  Value size = constant(shape.front());
+  for (size_t dimension = 1; dimension < shape.size(); ++dimension) {
+    Value isAsked = rewriter.createOrFold<arith::CmpIOp>(
+        loc, arith::CmpIPredicate::eq, op.getIndex(), constant(dimension));
+    size = rewriter.createOrFold<arith::SelectOp>(
+        loc, isAsked, constant(shape[dimension]), size);
+  }
+  rewriter.replaceOp(op, size);
+  return success();
+}
+
+LogicalResult Flattener::lowerApply(layout::ApplyOp op) {
+  ExprBuilder exprs(rewriter, op.getLoc());
+  Expr result = llvm::cantFail(
+      op.evaluate(exprs.addIndices(op.getIndices(), op.getShape())));
+  rewriter.replaceOp(op, exprs.materialize(result));
+  return success();
+}
+
+/// Gives `op` flat memrefs if it ignores layouts, and strided ones if not.
+LogicalResult Flattener::lowerOther(Operation *op) {
+  Location loc = op->getLoc();
+  for (OpOperand &operand : op->getOpOperands()) {
+    std::optional<FlatBuffer> buffer = getBuffer(operand.get());
+    if (!buffer || (ignoresLayouts(op) && !isLaidOut(operand.get())))
+      continue;
+    Value replacement =
+        ignoresLayouts(op)
+            ? buffer->pack(rewriter, loc, *getFlatType(buffer->type, loc))
+            : buffer->getStridedView(rewriter, loc);
+    bool isStored = isa<memref::StoreOp>(op) && operand.getOperandNumber() == 0;
+    if (!replacement || isStored)
+      return op->emitOpError("cannot work on ")
+             << buffer->type << "; copy it to an ordinary memref first";
+    rewriter.modifyOpInPlace(op, [&] { operand.assign(replacement); });
+  }
+  return success();
+}
+
+LogicalResult Flattener::lower(Operation *op) {
+  rewriter.setInsertionPoint(op);
+  return TypeSwitch<Operation *, LogicalResult>(op)
+      .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
+            memref::GenericAtomicRMWOp, memref::PrefetchOp>([&](auto access) {
+        return lowerAccess(access, access.getMemrefMutable());
+      })
+      .Case([&](memref::CopyOp copy) { return lowerCopy(copy); })
+      .Case([&](memref::DimOp dim) { return lowerDim(dim); })
+      .Case([&](memref::RankOp rank) {
+        rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(
+            rank, getBuffer(rank.getMemref())->type.getRank());
+        return success();
+      })
+      .Case([&](layout::ApplyOp apply) { return lowerApply(apply); })
+      .Default([&](Operation *) { return lowerOther(op); });
+}
+
+/// Signatures, the types of globals, and values of function type.
+LogicalResult Flattener::flattenRemainingTypes() {
+  Operation *current = root;
+  bool isValid = true;
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](MemRefType type) -> std::optional<Type> {
+    if (!MemoryAttr::of(type))
+      return std::nullopt;
+    FailureOr<MemRefType> flat = getFlatType(type, current->getLoc());
+    isValid &= succeeded(flat);
+    return succeeded(flat) ? *flat : type;
+  });
+  root->walk([&](Operation *op) {
+    auto global = dyn_cast<memref::GlobalOp>(current = op);
+    if (global && MemoryAttr::of(global.getType()))
+      isValid &= succeeded(flattenInitialValue(rewriter, global));
+    replacer.replaceElementsIn(op, /*replaceAttrs=*/true, /*replaceLocs=*/false,
+                               /*replaceTypes=*/true);
+  });
+  return success(isValid);
+}
+
+LogicalResult Flattener::run() {
+  SmallVector<Value> definitions;
+  SmallVector<Operation *> users, views;
+  root->walk([&](Operation *op) {
+    llvm::copy_if(op->getResults(), std::back_inserter(definitions), isLaidOut);
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        llvm::copy_if(block.getArguments(), std::back_inserter(definitions),
+                      isLaidOut);
+    TypeSwitch<Operation *>(op)
+        .Case<SliceOp, PermuteOp, ReshapeOp, ReinterpretOp>([&](auto view) {
+          views.push_back(op);
+          exactOffsets[op] =
+              llvm::cantFail(view.deriveLayout()).getOffset()[layout::axes::m];
+        })
+        .Default([&](Operation *) {
+          if (isa<layout::ApplyOp>(op) ||
+              llvm::any_of(op->getOperands(), isLaidOut))
+            users.push_back(op);
+        });
+  });
+
+  for (Value value : definitions)
+    if (failed(flattenDefinition(value)))
+      return failure();
+  for (Operation *op : users)
+    if (failed(lower(op)))
+      return failure();
+  for (Operation *view : views)
+    view->dropAllReferences();
+  for (Operation *view : views)
+    rewriter.eraseOp(view);
+  return flattenRemainingTypes();
+}
+
+LogicalResult tileir::lowerLayouts(RewriterBase &rewriter, Operation *root,
+                                   CopyLoops copyLoops) {
+  if (failed(decompose(rewriter, root)))
+    return failure();
+  return Flattener(rewriter, root, copyLoops).run();
+}
+
+namespace {
+struct LowerLayoutsPass : tileir::impl::LowerLayoutsPassBase<LowerLayoutsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    if (failed(lowerLayouts(rewriter, getOperation(),
+                            tileLoops ? CopyLoops::Tile : CopyLoops::Scf)))
+      signalPassFailure();
+  }
+};
+} // namespace
