@@ -1,0 +1,5 @@
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(layout-benchmark EXCLUDE_FROM_ALL LayoutBenchmark.cpp)
+  target_link_libraries(layout-benchmark TileIRLayout benchmark::benchmark)
+endif()
