@@ -85,14 +85,20 @@ static std::string joinParameters(ArrayRef<std::string> parameters) {
 
 void HeaderWriter::describe(const Signature &signature) {
   out << "\n// \"" << escape(signature.name) << "\"\n";
+  const std::string *laidOut = signature.laidOutTypes.begin();
+  auto describeNext = [&](Type type) {
+    std::string text = formatv("{0}", type);
+    if (!laidOut++->empty())
+      text += " that holds " + laidOut[-1];
+    return escape(text);
+  };
   for (auto [position, argument] : llvm::enumerate(signature.arguments))
     out << "//   " << getName(signature, position) << ": "
-        << escape(formatv("{0}", argument.type).str())
+        << describeNext(argument.type)
         << (argument.isNoAlias ? ", which must overlap no other argument\n"
                                : "\n");
   for (auto [position, type] : llvm::enumerate(signature.results))
-    out << "//   result" << position << ": "
-        << escape(formatv("{0}", type).str()) << "\n";
+    out << "//   result" << position << ": " << describeNext(type) << "\n";
 }
 
 void HeaderWriter::declarePlainEntry(const Signature &signature) {

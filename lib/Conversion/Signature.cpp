@@ -2,6 +2,8 @@
 
 #include "TileIR/Conversion/Signature.h"
 
+#include "TileIR/Transforms/LowerLayouts.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/StringExtras.h"
@@ -51,6 +53,13 @@ Signature::Signature(func::FuncOp function)
         function.getArgAttr(position,
                             LLVM::LLVMDialect::getNoAliasAttrName()) != nullptr;
   }
+  auto addLaidOutType = [&](StringAttr text) {
+    laidOutTypes.push_back(text ? text.str() : "");
+  };
+  for (unsigned k = 0; k < function.getNumArguments(); ++k)
+    addLaidOutType(function.getArgAttrOfType<StringAttr>(k, kLaidOutAttr));
+  for (unsigned k = 0; k < function.getNumResults(); ++k)
+    addLaidOutType(function.getResultAttrOfType<StringAttr>(k, kLaidOutAttr));
 }
 
 std::string Signature::getMlirEntryName() const {

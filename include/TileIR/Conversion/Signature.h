@@ -46,6 +46,8 @@ struct Signature {
   std::string name;
   SmallVector<Argument> arguments;
   SmallVector<Type> results;
+  /// The laid-out type that each argument, then each result, had; or empty.
+  SmallVector<std::string> laidOutTypes;
 };
 
 /// The functions that get entry points.

@@ -7,6 +7,10 @@
 
 namespace mlir::tileir {
 
+/// On a public function's flattened arguments and results: the text of the type
+/// that they had, which tells callers how to arrange the array.
+inline constexpr llvm::StringLiteral kLaidOutAttr = "tile.laid_out";
+
 /// The loops that copies become.
 enum class CopyLoops { Scf, Tile };
 

@@ -64,9 +64,11 @@ def LowerLayoutsPass : Pass<"tile-lower-layouts", "::mlir::ModuleOp"> {
   let description = [{
     Each memref with a `#layout.memory` becomes the array that holds it: of the
     layout's span, and of bytes if its elements are narrower. That includes
-    arguments, results and globals, so callers pass the physical array. Views
-    and `layout.apply` become arithmetic: `affine.apply`, and an XOR for a
-    swizzle. Copies become loops over the widest vectors that both layouts allow.
+    arguments, results and globals, so callers pass the physical array. Holes
+    in an allocation that is returned or passed on are zero.
+
+    Views and `layout.apply` become `affine.apply`, and an XOR for a swizzle.
+    Copies become loops over the widest vectors that both layouts allow.
 
     `linalg` ops become loops, and vector transfers single elements unless the
     layout is strided. Any other op, such as `memref.subview`, is given a

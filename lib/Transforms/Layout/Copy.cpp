@@ -187,3 +187,19 @@ LogicalResult tileir::buildCopy(OpBuilder &builder, Location loc,
   mover.moveWords(source, target, plan.width, words);
   return success();
 }
+
+void tileir::clearHoles(OpBuilder &builder, Location loc,
+                        const FlatBuffer &buffer, CopyLoops loops) {
+  auto flat = cast<MemRefType>(buffer.words.getType());
+  auto countBits = [&](MemRefType type) {
+    return type.getNumElements() *
+           (buffer.isDirect() ? 1 : type.getElementTypeBitWidth());
+  };
+  TypedAttr zero = builder.getZeroAttr(flat.getElementType());
+  if (!zero || countBits(flat) == countBits(buffer.type))
+    return;
+  OpBuilder::InsertionGuard guard(builder);
+  Value word = arith::ConstantOp::create(builder, loc, zero);
+  Value index = enterLoop(builder, loc, flat.getNumElements(), loops);
+  memref::StoreOp::create(builder, loc, word, buffer.words, index);
+}

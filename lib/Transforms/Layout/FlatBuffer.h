@@ -11,6 +11,14 @@
 
 namespace mlir::tileir {
 
+inline bool isLaidOut(Value value) {
+  return layout::MemoryAttr::of(value.getType()) != nullptr;
+}
+
+/// Rewrites linalg ops, affine accesses and vector transfers on laid-out
+/// memrefs into `memref.load` and `memref.store`.
+LogicalResult decomposeLaidOutOps(RewriterBase &rewriter, Operation *root);
+
 /// The type in which a laid-out memref is passed around: the array of words
 /// from address 0 on. If the layout has an `?offset`, that rides in the offset
 /// field of the descriptor, so one value still becomes one value.
@@ -61,6 +69,10 @@ struct CopyOperand {
 /// Builds the loops of a copy, at the widest vector that the layouts allow.
 LogicalResult buildCopy(OpBuilder &builder, Location loc, CopyOperand source,
                         CopyOperand target, CopyLoops loops, bool isShared);
+
+/// Zeroes a fresh buffer if any of its bits belong to no element.
+void clearHoles(OpBuilder &builder, Location loc, const FlatBuffer &buffer,
+                CopyLoops loops);
 
 /// Puts the initial value of a laid-out global into physical order.
 LogicalResult flattenInitialValue(RewriterBase &rewriter,

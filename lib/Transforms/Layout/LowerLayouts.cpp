@@ -9,17 +9,15 @@
 #include "FlatBuffer.h"
 
 #include "TileIR/Dialect/Tile/TileOps.h"
+#include "TileIR/Layout/Text.h"
 #include "TileIR/Transforms/Passes.h"
 
-#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::tileir {
@@ -32,10 +30,6 @@ using namespace mlir::tileir;
 using layout::Expr;
 using layout::ExprBuilder;
 using layout::MemoryAttr;
-
-static bool isLaidOut(Value value) {
-  return MemoryAttr::of(value.getType()) != nullptr;
-}
 
 static bool isView(Operation *op) {
   return isa_and_nonnull<SliceOp, PermuteOp, ReshapeOp, ReinterpretOp>(op);
@@ -50,6 +44,14 @@ static bool ignoresLayouts(Operation *op) {
              memref::DeallocOp, memref::GetGlobalOp, memref::MemorySpaceCastOp,
              memref::ExtractAlignedPointerAsIndexOp, gpu::AllocOp,
              gpu::DeallocOp, gpu::LaunchFuncOp>(op);
+}
+
+/// Whether `memref`, or a view of it, may reach code that sees the whole array.
+static bool isHandedOn(Value memref) {
+  return llvm::any_of(memref.getUsers(), [](Operation *user) {
+    return isView(user) ? isHandedOn(user->getResult(0))
+                        : ignoresLayouts(user) && !isa<memref::DeallocOp>(user);
+  });
 }
 
 /// Whether several threads may run `op` at once, as far as `root` shows.
@@ -74,63 +76,6 @@ static bool mayRunInThreads(Operation *op, Operation *root,
                   mayRunInThreads(use.getUser(), root, seen);
          });
 }
-
-//===----------------------------------------------------------------------===//
-// Ops that are first broken into simpler ones
-//===----------------------------------------------------------------------===//
-
-template <typename AffineOp>
-static SmallVector<Value> getSubscripts(OpBuilder &builder, AffineOp op) {
-  SmallVector<Value> subscripts;
-  for (unsigned k = 0; k < op.getMap().getNumResults(); ++k)
-    subscripts.push_back(builder.createOrFold<affine::AffineApplyOp>(
-        op.getLoc(), op.getMap().getSubMap(k), op.getMapOperands()));
-  return subscripts;
-}
-
-static LogicalResult decompose(RewriterBase &rewriter, Operation *root) {
-  SmallVector<Operation *> transfers;
-  root->walk([&](Operation *op) {
-    if (llvm::none_of(op->getOperands(), isLaidOut))
-      return;
-    rewriter.setInsertionPoint(op);
-    if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
-      if (structured.hasPureBufferSemantics() &&
-          succeeded(linalg::linalgOpToLoops(rewriter, structured)))
-        rewriter.eraseOp(op);
-    } else if (auto load = dyn_cast<affine::AffineLoadOp>(op)) {
-      rewriter.replaceOpWithNewOp<memref::LoadOp>(
-          op, load.getMemRef(), getSubscripts(rewriter, load));
-    } else if (auto store = dyn_cast<affine::AffineStoreOp>(op)) {
-      rewriter.replaceOpWithNewOp<memref::StoreOp>(
-          op, store.getValue(), store.getMemRef(),
-          getSubscripts(rewriter, store));
-    } else if (isa<memref::AssumeAlignmentOp, memref::DistinctObjectsOp,
-                   RestrictOp>(op) &&
-               llvm::equal(op->getOperandTypes(), op->getResultTypes())) {
-      // A promise about a view need not hold for the array behind it.
-      rewriter.replaceOp(op, op->getOperands());
-    } else if (auto transfer = dyn_cast<VectorTransferOpInterface>(op)) {
-      if (!cast<MemRefType>(transfer.getShapedType()).isStrided())
-        transfers.push_back(op);
-    }
-  });
-  if (transfers.empty())
-    return success();
-  RewritePatternSet patterns(root->getContext());
-  populateVectorToSCFConversionPatterns(
-      patterns, VectorTransferToSCFOptions().enableFullUnroll());
-  if (failed(applyOpPatternsGreedily(
-          transfers, std::move(patterns),
-          GreedyRewriteConfig().setStrictness(
-              GreedyRewriteStrictness::ExistingAndNewOps))))
-    return root->emitError("cannot break up transfers on laid-out memrefs");
-  return success();
-}
-
-//===----------------------------------------------------------------------===//
-// Flattening
-//===----------------------------------------------------------------------===//
 
 namespace {
 class Flattener {
@@ -186,7 +131,11 @@ LogicalResult Flattener::flattenDefinition(Value value) {
 
   value.setType(*flat);
   rewriter.setInsertionPointAfterValue(value);
+  bool clears = isa_and_nonnull<memref::AllocOp>(op) && isHandedOn(value);
   buffers[value] = FlatBuffer::unpack(rewriter, type, value);
+  // A caller that gets the array can compare or save all of it.
+  if (clears)
+    clearHoles(rewriter, op->getLoc(), buffers[value], copyLoops);
   return success();
 }
 
@@ -320,6 +269,18 @@ LogicalResult Flattener::lower(Operation *op) {
       .Default([&](Operation *) { return lowerOther(op); });
 }
 
+static void recordLaidOutTypes(FunctionOpInterface function) {
+  auto getText = [](Type type) {
+    return StringAttr::get(type.getContext(), layout::toText(type));
+  };
+  for (auto [position, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (MemoryAttr::of(type))
+      function.setArgAttr(position, kLaidOutAttr, getText(type));
+  for (auto [position, type] : llvm::enumerate(function.getResultTypes()))
+    if (MemoryAttr::of(type))
+      function.setResultAttr(position, kLaidOutAttr, getText(type));
+}
+
 /// Signatures, the types of globals, and values of function type.
 LogicalResult Flattener::flattenRemainingTypes() {
   Operation *current = root;
@@ -336,6 +297,9 @@ LogicalResult Flattener::flattenRemainingTypes() {
     auto global = dyn_cast<memref::GlobalOp>(current = op);
     if (global && MemoryAttr::of(global.getType()))
       isValid &= succeeded(flattenInitialValue(rewriter, global));
+    if (auto function = dyn_cast<FunctionOpInterface>(op);
+        function && function.isPublic())
+      recordLaidOutTypes(function);
     replacer.replaceElementsIn(op, /*replaceAttrs=*/true, /*replaceLocs=*/false,
                                /*replaceTypes=*/true);
   });
@@ -379,7 +343,7 @@ LogicalResult Flattener::run() {
 
 LogicalResult tileir::lowerLayouts(RewriterBase &rewriter, Operation *root,
                                    CopyLoops copyLoops) {
-  if (failed(decompose(rewriter, root)))
+  if (failed(decomposeLaidOutOps(rewriter, root)))
     return failure();
   return Flattener(rewriter, root, copyLoops).run();
 }
