@@ -55,10 +55,13 @@ static void describeBanks(Picture &picture, ArrayRef<Place> places,
 
 static void describeAddresses(Picture &picture, ArrayRef<Place> places,
                               const Layout &layout) {
-  // Colour what moves together: a swizzle's units, or consecutive elements.
-  Iter last = layout.getShard().back();
-  int64_t unit = last.stride == 1 ? last.extent : picture.columns;
-  if (layout.getShard().size() == 1)
+  // Colour what moves together: a swizzle's units, or else the largest blocks
+  // of addresses of which there are at least four, or else a row's worth.
+  int64_t unit = 1;
+  for (const Iter &iter : layout.getShard())
+    if (iter.stride <= layout.getSize() / 4)
+      unit = std::max(unit, iter.stride);
+  if (unit == 1)
     unit = picture.columns;
   int64_t hues = INT64_MAX;
   if (const std::optional<Swizzle> &swizzle = layout.getSwizzle()) {
