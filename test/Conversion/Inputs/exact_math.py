@@ -64,10 +64,10 @@ np.seterr(all="ignore")
 random = np.random.default_rng(1)
 source = elementwise("half", ["f16"], "f16", "%y = math.exp %x0 : f16")
 for op, name, arity in LIBM:
-    for t, dtype, lanes in TYPES:
+    for t, _dtype, lanes in TYPES:
         body = f"%y = {op} {', '.join(f'%x{i}' for i in range(arity))} : {t}"
         source += elementwise(f"{name}{len(lanes)}", [t] * arity, t, body)
-for name, (t, body, _) in OTHERS.items():
+for name, (t, body, _oracle) in OTHERS.items():
     source += elementwise(name, [t], t, body)
 for name in CLASSES:
     source += elementwise(name, ["f32"], "i1", f"%y = math.{name} %x0 : f32")
