@@ -9,8 +9,8 @@
 using namespace mlir;
 using namespace mlir::tileir;
 
-static void collectOwnAccesses(Operation *op,
-                               SmallVectorImpl<Access> &accesses) {
+void tileir::collectOwnAccesses(Operation *op,
+                                SmallVectorImpl<Access> &accesses) {
   auto described = dyn_cast<MemoryEffectOpInterface>(op);
   if (!described) {
     if (!op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())

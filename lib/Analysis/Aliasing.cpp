@@ -4,18 +4,23 @@
 
 #include "TileIR/Interfaces/IndexInterfaces.h"
 
+#include "mlir/Analysis/SliceWalk.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
 
+Value tileir::getViewSource(Value view) {
+  if (auto transpose = view.getDefiningOp<memref::TransposeOp>())
+    return transpose.getIn();
+  auto op = view.getDefiningOp<ViewLikeOpInterface>();
+  return op && op.getViewDest() == view ? op.getViewSource() : nullptr;
+}
+
 Value tileir::getBuffer(Value memref) {
-  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>()) {
-    if (view.getViewDest() != memref)
-      break;
-    memref = view.getViewSource();
-  }
+  while (Value source = getViewSource(memref))
+    memref = source;
   return memref;
 }
 
@@ -43,9 +48,12 @@ static FunctionOpInterface getFunctionOfArgument(Value value) {
 
 static bool isNoAliasArgument(Value buffer) {
   FunctionOpInterface function = getFunctionOfArgument(buffer);
-  return function &&
-         function.getArgAttr(cast<BlockArgument>(buffer).getArgNumber(),
-                             "llvm.noalias");
+  if (!function)
+    return false;
+  // The entry block of a GPU function has more arguments than its type.
+  unsigned number = cast<BlockArgument>(buffer).getArgNumber();
+  return number < function.getNumArguments() &&
+         function.getArgAttr(number, "llvm.noalias");
 }
 
 static bool isRestricted(Value buffer) {
@@ -53,21 +61,44 @@ static bool isRestricted(Value buffer) {
   return op && op->hasTrait<OpTrait::RestrictedBuffer>();
 }
 
-/// The buffer that promises of separateness were made about.
-static Value getOrigin(Value buffer) {
-  while (Operation *op = buffer.getDefiningOp()) {
-    if (!isRestricted(buffer) && !isa<memref::DistinctObjectsOp>(op))
-      break;
-    buffer =
-        getBuffer(op->getOperand(cast<OpResult>(buffer).getResultNumber()));
-  }
-  return buffer;
+Value tileir::getPromisedSource(Value value) {
+  if (!isRestricted(value) && !value.getDefiningOp<memref::DistinctObjectsOp>())
+    return nullptr;
+  return value.getDefiningOp()->getOperand(
+      cast<OpResult>(value).getResultNumber());
 }
 
-/// Whether `buffer` is known not to be derived from another one in sight.
-static bool isIdentified(Value buffer) {
-  return isAllocation(buffer) || getFunctionOfArgument(buffer) ||
-         buffer.getDefiningOp<memref::GetGlobalOp>();
+Value tileir::getOrigin(Value memref) {
+  memref = getBuffer(memref);
+  while (Value source = getPromisedSource(memref))
+    memref = getBuffer(source);
+  return memref;
+}
+
+bool tileir::isIdentified(Value origin) {
+  return isAllocation(origin) || getFunctionOfArgument(origin) ||
+         origin.getDefiningOp<memref::GetGlobalOp>();
+}
+
+bool tileir::isSeparate(Value origin) {
+  return isAllocation(origin) || isNoAliasArgument(origin);
+}
+
+SmallVector<Value> tileir::getPossibleOrigins(Value memref) {
+  SetVector<Value> seen;
+  seen.insert(getOrigin(memref));
+  SmallVector<Value> origins;
+  for (size_t next = 0; next < seen.size(); ++next) {
+    std::optional<SmallVector<Value>> sources;
+    if (!isIdentified(seen[next]))
+      sources = getControlFlowPredecessors(seen[next]);
+    if (!sources || sources->empty())
+      origins.push_back(seen[next]);
+    else
+      for (Value source : *sources)
+        seen.insert(getOrigin(source));
+  }
+  return origins;
 }
 
 bool tileir::mayOverlap(Value lhs, Value rhs) {
@@ -91,13 +122,12 @@ bool tileir::mayOverlap(Value lhs, Value rhs) {
   if (lhs == rhs)
     return true;
   if (!isIdentified(lhs) || !isIdentified(rhs))
-    return !isPlainTemporary(lhs) && !isPlainTemporary(rhs);
+    return !Exposure(lhs).isPrivate() && !Exposure(rhs).isPrivate();
   auto lhsGlobal = lhs.getDefiningOp<memref::GetGlobalOp>();
   auto rhsGlobal = rhs.getDefiningOp<memref::GetGlobalOp>();
   if (lhsGlobal && rhsGlobal)
     return lhsGlobal.getName() == rhsGlobal.getName();
-  return !isAllocation(lhs) && !isAllocation(rhs) && !isNoAliasArgument(lhs) &&
-         !isNoAliasArgument(rhs);
+  return !isSeparate(lhs) && !isSeparate(rhs);
 }
 
 /// Whether, taken by rising stride, each dimension steps over all before it.
@@ -128,21 +158,26 @@ static bool hasNestedStrides(MemRefType type) {
   return true;
 }
 
-bool tileir::hasDistinctElements(Value memref) {
-  auto type = dyn_cast<MemRefType>(memref.getType());
-  if (!type)
-    return false;
-  if (type.getLayout().isIdentity() || isRestricted(memref) ||
-      hasNestedStrides(type))
-    return true;
-  Operation *op = memref.getDefiningOp();
+/// Whether `op` is a view that takes no element of its source twice.
+static bool isOneToOne(Operation *op) {
   if (auto subview = dyn_cast_or_null<memref::SubViewOp>(op))
-    return llvm::all_of(subview.getStaticStrides(),
-                        [](int64_t stride) {
-                          return stride != 0 && ShapedType::isStatic(stride);
-                        }) &&
-           hasDistinctElements(subview.getSource());
+    return llvm::all_of(subview.getMixedStrides(), [](OpFoldResult stride) {
+      return getConstantIntValue(stride).value_or(0) != 0;
+    });
   return isa_and_nonnull<memref::CastOp, memref::TransposeOp,
-                         memref::ExpandShapeOp, memref::CollapseShapeOp>(op) &&
-         hasDistinctElements(op->getOperand(0));
+                         memref::ExpandShapeOp, memref::CollapseShapeOp>(op);
+}
+
+bool tileir::hasDistinctElements(Value memref) {
+  while (auto type = dyn_cast<MemRefType>(memref.getType())) {
+    if (type.getLayout().isIdentity() || isRestricted(memref) ||
+        hasNestedStrides(type) ||
+        (isa<AffineMapAttr>(type.getLayout()) &&
+         type.getLayout().getAffineMap().isPermutation()))
+      return true;
+    if (!isOneToOne(memref.getDefiningOp()))
+      break;
+    memref = memref.getDefiningOp()->getOperand(0);
+  }
+  return false;
 }

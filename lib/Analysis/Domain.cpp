@@ -36,6 +36,7 @@ void tileir::assumeDomain(Prover &prover, Operation *op, bool primed) {
             {(variable - loop.lower).mod(loop.step.getOffset()), primed}, 0);
     }
     llvm::for_each(domain.conditions, assumeNonNegative);
+    llvm::for_each(domain.consequences, assumeNonNegative);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "TileIR/Index/IndexExpr.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <numeric>
@@ -13,6 +14,8 @@ Atom::Atom(Kind kind, Value value, int64_t number, ArrayRef<IndexExpr> operands)
     : kind(kind), value(value), number(number) {
   if (!operands.empty())
     this->operands = std::make_shared<std::vector<IndexExpr>>(operands.vec());
+  for (const IndexExpr &operand : operands)
+    weight += operand.getWeight();
 }
 
 ArrayRef<IndexExpr> Atom::getOperands() const {
@@ -27,9 +30,27 @@ bool Atom::anyValue(function_ref<bool(Value)> predicate) const {
   });
 }
 
+bool Atom::anyAtom(function_ref<bool(const Atom &)> predicate) const {
+  return predicate(*this) ||
+         llvm::any_of(getOperands(), [&](const IndexExpr &operand) {
+           return operand.anyAtom(predicate);
+         });
+}
+
 bool Atom::operator==(const Atom &other) const {
-  return kind == other.kind && value == other.value && number == other.number &&
-         (operands == other.operands || getOperands() == other.getOperands());
+  if (kind != other.kind || value != other.value || number != other.number ||
+      weight != other.weight)
+    return false;
+  if (operands == other.operands)
+    return true;
+  if (kind == Kind::Quotient)
+    return *operands == *other.operands;
+  return std::is_permutation(operands->begin(), operands->end(),
+                             other.operands->begin(), other.operands->end());
+}
+
+IndexExpr IndexExpr::counter(unsigned number) {
+  return IndexExpr(Atom(Atom::Kind::Counter, {}, number, {}));
 }
 
 IndexExpr IndexExpr::symbol(Value value) {
@@ -52,6 +73,21 @@ static bool mulOverflows(int64_t &product, int64_t factor) {
 }
 
 namespace mlir::tileir {
+
+// Parts are added up, because their order does not count.
+llvm::hash_code hash_value(const Atom &atom) { // NOLINT
+  size_t sum = 0;
+  for (const IndexExpr &operand : atom.getOperands())
+    sum += hash_value(operand);
+  return llvm::hash_combine(atom.kind, atom.value, atom.number, sum);
+}
+
+llvm::hash_code hash_value(const IndexExpr &expr) { // NOLINT
+  size_t sum = 0;
+  for (const IndexExpr::Term &term : expr.terms)
+    sum += llvm::hash_combine(term.atom, term.coefficient);
+  return llvm::hash_combine(sum, expr.constant);
+}
 
 IndexExpr operator+(IndexExpr lhs, const IndexExpr &rhs) {
   if (!lhs.valid || !rhs.valid || addOverflows(lhs.constant, rhs.constant))
@@ -120,6 +156,54 @@ IndexExpr IndexExpr::mod(int64_t divisor) const {
   return *this - floorDiv(divisor) * divisor;
 }
 
+static SmallVector<IndexExpr> getFactors(const Atom &atom) {
+  if (atom.getKind() == Atom::Kind::Product)
+    return llvm::to_vector(atom.getOperands());
+  return {IndexExpr(atom)};
+}
+
+IndexExpr IndexExpr::multiply(const IndexExpr &lhs, const IndexExpr &rhs) {
+  if (!rhs.valid)
+    return invalid();
+  IndexExpr sum = lhs * rhs.constant;
+  for (const Term &right : rhs.terms) {
+    IndexExpr row = IndexExpr(right.atom) * lhs.constant;
+    for (const Term &left : lhs.terms) {
+      SmallVector<IndexExpr> factors = getFactors(left.atom);
+      factors.append(getFactors(right.atom));
+      row = std::move(row) +
+            IndexExpr(Atom(Atom::Kind::Product, {}, 0, factors)) *
+                left.coefficient;
+    }
+    sum = std::move(sum) + row * right.coefficient;
+  }
+  return sum;
+}
+
+IndexExpr IndexExpr::quotient(const IndexExpr &lhs, const IndexExpr &rhs) {
+  if (std::optional<int64_t> divisor = rhs.getConstant())
+    return lhs.floorDiv(*divisor);
+  if (!lhs.valid || !rhs.valid)
+    return invalid();
+  return IndexExpr(Atom(Atom::Kind::Quotient, {}, 0, {lhs, rhs}));
+}
+
+std::pair<IndexExpr, IndexExpr> IndexExpr::factorOut(const Atom &factor) const {
+  IndexExpr multiple, rest = valid ? constant : invalid();
+  for (const Term &term : terms) {
+    SmallVector<IndexExpr> factors = getFactors(term.atom);
+    auto *match = llvm::find(factors, IndexExpr(factor));
+    if (match == factors.end()) {
+      rest.terms.push_back(term);
+      continue;
+    }
+    *match = term.coefficient;
+    multiple =
+        std::move(multiple) + llvm::accumulate(factors, IndexExpr(1), multiply);
+  }
+  return {multiple, rest};
+}
+
 IndexExpr IndexExpr::extremum(Atom::Kind kind, const IndexExpr &lhs,
                               const IndexExpr &rhs) {
   if (!lhs.valid || !rhs.valid)
@@ -153,6 +237,13 @@ std::optional<int64_t> IndexExpr::getConstant() const {
   return constant;
 }
 
+unsigned IndexExpr::getWeight() const {
+  unsigned weight = 0;
+  for (const Term &term : terms)
+    weight += term.atom.weight;
+  return weight;
+}
+
 Value IndexExpr::getSymbol() const {
   if (constant != 0 || terms.size() != 1 || terms[0].coefficient != 1 ||
       terms[0].atom.kind != Atom::Kind::Symbol)
@@ -176,27 +267,58 @@ bool IndexExpr::uses(Value value) const {
   return anyValue([&](Value used) { return used == value; });
 }
 
-IndexExpr IndexExpr::substitute(
-    function_ref<std::optional<IndexExpr>(Value)> replace) const {
-  auto substituteAtom = [&](const Atom &atom) {
-    if (atom.value) {
-      std::optional<IndexExpr> replacement = replace(atom.value);
-      if (!replacement)
-        return IndexExpr(atom);
-      return atom.kind == Atom::Kind::Symbol
-                 ? *replacement
-                 : sizeOf(replacement->getSymbol(), atom.number);
+bool IndexExpr::anyAtom(function_ref<bool(const Atom &)> predicate) const {
+  return llvm::any_of(
+      terms, [&](const Term &term) { return term.atom.anyAtom(predicate); });
+}
+
+bool IndexExpr::uses(const Atom &atom) const {
+  return anyAtom([&](const Atom &used) { return used == atom; });
+}
+
+IndexExpr IndexExpr::replace(
+    function_ref<std::optional<IndexExpr>(const Atom &)> replacement) const {
+  auto replaceAtom = [&](const Atom &atom) {
+    if (std::optional<IndexExpr> replaced = replacement(atom))
+      return *replaced;
+    if (!atom.operands)
+      return IndexExpr(atom);
+    SmallVector<IndexExpr, 2> operands;
+    for (const IndexExpr &operand : *atom.operands)
+      operands.push_back(operand.replace(replacement));
+    switch (atom.kind) {
+    case Atom::Kind::FloorDiv:
+      return operands[0].floorDiv(atom.number);
+    case Atom::Kind::Quotient:
+      return quotient(operands[0], operands[1]);
+    case Atom::Kind::Product:
+      return llvm::accumulate(operands, IndexExpr(1), multiply);
+    default:
+      return extremum(atom.kind, operands[0], operands[1]);
     }
-    IndexExpr first = atom.getOperands()[0].substitute(replace);
-    if (atom.kind == Atom::Kind::FloorDiv)
-      return first.floorDiv(atom.number);
-    return extremum(atom.kind, first,
-                    atom.getOperands()[1].substitute(replace));
   };
   IndexExpr result = valid ? constant : invalid();
   for (const Term &term : terms)
-    result = std::move(result) + substituteAtom(term.atom) * term.coefficient;
+    result = std::move(result) + replaceAtom(term.atom) * term.coefficient;
   return result;
+}
+
+IndexExpr IndexExpr::replace(const Atom &atom,
+                             const IndexExpr &replacement) const {
+  return replace([&](const Atom &used) {
+    return used == atom ? std::optional(replacement) : std::nullopt;
+  });
+}
+
+IndexExpr IndexExpr::substitute(
+    function_ref<std::optional<IndexExpr>(Value)> replace) const {
+  return this->replace([&](const Atom &atom) {
+    std::optional<IndexExpr> replacement =
+        atom.value ? replace(atom.value) : std::nullopt;
+    if (replacement && atom.kind == Atom::Kind::Size)
+      replacement = sizeOf(replacement->getSymbol(), atom.number);
+    return replacement;
+  });
 }
 
 IndexExpr IndexExpr::substitute(Value value,
@@ -225,4 +347,44 @@ SmallVector<IndexExpr, 4> IndexExpr::splitMinimum() const {
     parts.push_back(rest + atom.getOperands()[1] * coefficient);
   }
   return parts;
+}
+
+void IndexExpr::print(raw_ostream &os,
+                      function_ref<std::string(const Atom &)> getName) const {
+  // Divisions always have parentheses, so no atom needs more as an operand.
+  auto printAtom = [&](const Atom &atom) {
+    bool isCall = atom.kind == Atom::Kind::Min || atom.kind == Atom::Kind::Max;
+    auto printOperands = [&](StringRef separator) {
+      llvm::ListSeparator between(separator);
+      for (const IndexExpr &operand : *atom.operands) {
+        bool isBare = isCall || (operand.terms.size() == 1 &&
+                                 operand == IndexExpr(operand.terms[0].atom));
+        operand.print(os << between << (isBare ? "" : "("), getName);
+        os << (isBare ? "" : ")");
+      }
+    };
+    if (!atom.operands) {
+      os << getName(atom);
+    } else if (atom.kind == Atom::Kind::Product) {
+      printOperands(" * ");
+    } else {
+      os << (!isCall ? "(" : atom.kind == Atom::Kind::Min ? "min(" : "max(");
+      printOperands(isCall ? ", " : " floordiv ");
+      if (atom.kind == Atom::Kind::FloorDiv)
+        os << " floordiv " << atom.number;
+      os << ')';
+    }
+  };
+  for (auto [position, term] : llvm::enumerate(terms)) {
+    int64_t factor = position ? std::abs(term.coefficient) : term.coefficient;
+    if (position)
+      os << (term.coefficient < 0 ? " - " : " + ");
+    if (factor != 1)
+      os << factor << " * ";
+    printAtom(term.atom);
+  }
+  if (terms.empty())
+    os << constant;
+  else if (constant)
+    os << (constant < 0 ? " - " : " + ") << std::abs(constant);
 }

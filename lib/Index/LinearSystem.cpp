@@ -13,6 +13,8 @@ using namespace mlir::tileir;
 /// The size of the largest question that Presburger is asked.
 static constexpr unsigned kMaxExactVariables = 24;
 static constexpr unsigned kMaxExactConstraints = 96;
+/// The most cases that the choices of one question are split into.
+static constexpr unsigned kMaxCases = 64;
 
 bool LinearForm::add(const LinearForm &other, int64_t factor) {
   auto accumulate = [&](int64_t &sum, int64_t number) {
@@ -30,6 +32,14 @@ bool LinearForm::add(const LinearForm &other, int64_t factor) {
       terms.erase(match);
   }
   return accumulate(constant, other.constant);
+}
+
+std::optional<int64_t> LinearForm::evaluate(ArrayRef<int64_t> values) const {
+  LinearForm sum = {{}, constant};
+  for (Term term : terms)
+    if (!sum.add({{}, values[term.variable]}, term.coefficient))
+      return std::nullopt;
+  return sum.constant;
 }
 
 void LinearSystem::add(LinearForm form, bool isEquality) {
@@ -141,6 +151,39 @@ private:
 };
 
 LinearSystem::Answer LinearSystem::solve() const {
+  unsigned budget = kMaxCases;
+  return solveByCases(budget);
+}
+
+/// Splits only on a choice that the solution so far breaks.
+LinearSystem::Answer LinearSystem::solveByCases(unsigned &budget) const {
+  Answer answer = solveWithoutChoices();
+  if (answer.kind != Answer::Solved)
+    return answer;
+  const auto *broken = llvm::find_if(choices, [&](const auto &choice) {
+    return choice[0].evaluate(answer.solution) != 0 &&
+           choice[1].evaluate(answer.solution) != 0;
+  });
+  if (broken == choices.end())
+    return answer;
+
+  answer = {Answer::Empty};
+  for (const LinearForm &form : *broken) {
+    if (budget == 0)
+      return {Answer::Unknown};
+    --budget;
+    LinearSystem narrowed = *this;
+    narrowed.addZero(form);
+    Answer inCase = narrowed.solveByCases(budget);
+    if (inCase.kind == Answer::Solved)
+      return inCase;
+    if (inCase.kind == Answer::Unknown)
+      answer = inCase;
+  }
+  return answer;
+}
+
+LinearSystem::Answer LinearSystem::solveWithoutChoices() const {
   Propagator bounds(*this);
   if (contradictory || !bounds.propagate())
     return {Answer::Empty};

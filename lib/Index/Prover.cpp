@@ -2,6 +2,8 @@
 
 #include "TileIR/Index/Prover.h"
 
+#include "TileIR/Index/SubscriptReader.h"
+
 using namespace mlir;
 using namespace mlir::tileir;
 
@@ -10,9 +12,13 @@ static Atom getAtom(Value value) {
 }
 
 const Prover::Binding *Prover::find(const Atom &atom, bool primed) const {
+  auto differs = [&](const Atom &part) {
+    return part.getKind() == Atom::Kind::Counter ||
+           (varies && part.getValue() && varies(part.getValue()));
+  };
   for (const Binding &binding : bindings)
     if (binding.atom == atom &&
-        (binding.primed == primed || !varies || !atom.anyValue(varies)))
+        (binding.primed == primed || !atom.anyAtom(differs)))
       return &binding;
   return nullptr;
 }
@@ -22,25 +28,44 @@ LinearForm Prover::getForm(const Atom &atom, bool primed) {
     return binding->form;
   LinearForm variable = system.addVariable();
   bindings.push_back({atom, primed, variable});
+  define(atom, primed);
+  return variable;
+}
 
-  // What defines the new variable. For `min` and `max` that is one-sided.
+void Prover::define(const Atom &atom, bool primed) {
   IndexExpr self(atom);
+  ArrayRef<IndexExpr> operands = atom.getOperands();
   auto atMost = [&](const IndexExpr &lhs, const IndexExpr &rhs) {
     assumeAtMost({lhs, primed}, {rhs, primed});
   };
-  if (atom.getKind() == Atom::Kind::Size)
-    atMost(0, self);
-  for (const IndexExpr &operand : atom.getOperands()) {
-    if (atom.getKind() == Atom::Kind::Min) {
-      atMost(self, operand);
-    } else if (atom.getKind() == Atom::Kind::Max) {
-      atMost(operand, self);
-    } else {
-      atMost(self * atom.getNumber(), operand);
-      atMost(operand, (self + 1) * atom.getNumber() - 1);
-    }
+  switch (atom.getKind()) {
+  case Atom::Kind::Symbol: {
+    auto [low, high] = getKnownRange(atom.getValue());
+    atMost(low, self);
+    return atMost(self, high);
   }
-  return variable;
+  case Atom::Kind::Size:
+    return atMost(0, self);
+  case Atom::Kind::FloorDiv:
+    atMost(self * atom.getNumber(), operands[0]);
+    return atMost(operands[0], (self + 1) * atom.getNumber() - 1);
+  case Atom::Kind::Min:
+  case Atom::Kind::Max: {
+    int64_t sign = atom.getKind() == Atom::Kind::Min ? 1 : -1;
+    SmallVector<LinearForm, 2> gaps;
+    for (const IndexExpr &operand : operands) {
+      if (auto gap = getDifference({(operand - self) * sign, primed}, 0)) {
+        system.addNonNegative(*gap);
+        gaps.push_back(*gap);
+      }
+    }
+    if (gaps.size() == 2)
+      system.addEitherZero(gaps[0], gaps[1]);
+    return;
+  }
+  default:
+    return;
+  }
 }
 
 std::optional<LinearForm> Prover::getDifference(const Operand &lhs,
@@ -78,11 +103,11 @@ bool Prover::provesAtMost(const Operand &lhs, const Operand &rhs) const {
   auto refutes = [&](const Operand &low, const Operand &high) {
     Prover opposite = *this;
     opposite.assumeAtMost({high.expr + 1, high.primed}, low);
-    return opposite.solve().kind == LinearSystem::Answer::Empty;
+    return opposite.isContradictory();
   };
   if (lhs.primed || rhs.primed)
     return refutes(lhs, rhs);
-  // The variable of a `min` has no lower bound, so take its operands in turn.
+  // Taking the operands of a `min` in turn often leaves only constants.
   return llvm::all_of((rhs.expr - lhs.expr).splitMinimum(),
                       [&](const IndexExpr &slack) {
                         return slack.getConstant() >= 0 || refutes(0, slack);
@@ -95,8 +120,5 @@ Prover::evaluate(Value value, bool primed,
   const Binding *binding = find(getAtom(value), primed);
   if (!binding || answer.kind != LinearSystem::Answer::Solved)
     return std::nullopt;
-  int64_t sum = 0;
-  for (LinearForm::Term term : binding->form.terms)
-    sum += answer.solution[term.variable];
-  return sum;
+  return binding->form.evaluate(answer.solution);
 }

@@ -30,6 +30,9 @@ struct Access {
 void collectAccesses(Operation *op, SmallVectorImpl<Access> &accesses);
 SmallVector<Access, 0> collectAccesses(Operation *op);
 
+/// Appends the accesses of `op`, leaving out those of the ops that it holds.
+void collectOwnAccesses(Operation *op, SmallVectorImpl<Access> &accesses);
+
 /// The access of an op that makes just one, such as a load or a store.
 Access getAccess(Operation *op);
 

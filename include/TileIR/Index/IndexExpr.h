@@ -22,6 +22,10 @@ public:
     FloorDiv, ///< The one operand divided by the positive `getNumber()`.
     Min,
     Max,
+    // `IndexExpr::of` gives none of the rest.
+    Product,  ///< Two or more operands, each a single atom, multiplied.
+    Quotient, ///< One operand divided by a positive other, rounded down.
+    Counter,  ///< An analysis's own variable, told apart by `getNumber()`.
   };
 
   Kind getKind() const { return kind; }
@@ -33,13 +37,18 @@ public:
   /// Whether `predicate` holds for any SSA value in the atom.
   bool anyValue(function_ref<bool(Value)> predicate) const;
 
+  /// Whether `predicate` holds for the atom or for any inside it.
+  bool anyAtom(function_ref<bool(const Atom &)> predicate) const;
+
   bool operator==(const Atom &other) const;
+  friend llvm::hash_code hash_value(const Atom &atom); // NOLINT
 
 private:
   friend class IndexExpr;
   Atom(Kind kind, Value value, int64_t number, ArrayRef<IndexExpr> operands);
 
   Kind kind;
+  unsigned weight = 1;
   Value value;
   int64_t number;
   std::shared_ptr<const std::vector<IndexExpr>> operands;
@@ -70,6 +79,7 @@ public:
   static IndexExpr sizeOf(Value memref, unsigned dimension);
   /// `value` itself, not looked into.
   static IndexExpr symbol(Value value);
+  static IndexExpr counter(unsigned number);
   static IndexExpr invalid();
 
   friend IndexExpr operator+(IndexExpr lhs, const IndexExpr &rhs);
@@ -78,16 +88,23 @@ public:
   IndexExpr floorDiv(int64_t divisor) const;
   IndexExpr ceilDiv(int64_t divisor) const;
   IndexExpr mod(int64_t divisor) const;
+  /// The product, multiplied out.
+  static IndexExpr multiply(const IndexExpr &lhs, const IndexExpr &rhs);
+  /// `lhs` divided by `rhs`, which must be positive, rounded down.
+  static IndexExpr quotient(const IndexExpr &lhs, const IndexExpr &rhs);
   static IndexExpr min(const IndexExpr &lhs, const IndexExpr &rhs);
   static IndexExpr max(const IndexExpr &lhs, const IndexExpr &rhs);
 
   /// Equal forms, whatever the order of their terms.
   bool operator==(const IndexExpr &other) const;
+  friend llvm::hash_code hash_value(const IndexExpr &expr); // NOLINT
 
   bool isValid() const { return valid; }
   ArrayRef<Term> getTerms() const { return terms; }
   int64_t getOffset() const { return constant; }
   std::optional<int64_t> getConstant() const;
+  /// The number of atoms at any depth.
+  unsigned getWeight() const;
   /// The value, if the expression is just that symbol.
   Value getSymbol() const;
   /// The multiple of `value` in the sum, leaving out uses inside other atoms.
@@ -96,6 +113,18 @@ public:
   /// Whether `predicate` holds for any SSA value in the expression.
   bool anyValue(function_ref<bool(Value)> predicate) const;
   bool uses(Value value) const;
+  /// Whether `predicate` holds for any atom, at any depth.
+  bool anyAtom(function_ref<bool(const Atom &)> predicate) const;
+  bool uses(const Atom &atom) const;
+
+  /// `q` and `r` such that the expression is `q * factor + r`, where `r` has
+  /// the terms that are no multiple of `factor`.
+  std::pair<IndexExpr, IndexExpr> factorOut(const Atom &factor) const;
+
+  /// Replaces each outermost atom for which `replacement` gives an expression.
+  IndexExpr replace(
+      function_ref<std::optional<IndexExpr>(const Atom &)> replacement) const;
+  IndexExpr replace(const Atom &atom, const IndexExpr &replacement) const;
 
   /// Replaces each SSA value for which `replace` gives an expression. For the
   /// memref of a size, it has to be a symbol: another memref.
@@ -107,8 +136,14 @@ public:
   /// `-a` and `-b` for `-max(a, b)`. The expression is the least of them.
   SmallVector<IndexExpr, 4> splitMinimum() const;
 
-  /// Builds ops that compute the expression, which must be valid, as an index.
+  /// Builds ops that compute the expression, which must be valid and have no
+  /// counter, as an index.
   Value materialize(OpBuilder &builder, Location loc) const;
+
+  /// Prints in the syntax of affine maps, with `min(a, b)` and `max(a, b)`.
+  /// `getName` names symbols, sizes and counters.
+  void print(raw_ostream &os,
+             function_ref<std::string(const Atom &)> getName) const;
 
 private:
   static IndexExpr extremum(Atom::Kind kind, const IndexExpr &lhs,

@@ -6,6 +6,7 @@
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/SmallVector.h"
 
+#include <array>
 #include <cstdint>
 
 namespace mlir::tileir {
@@ -21,6 +22,9 @@ struct LinearForm {
 
   /// Adds `factor` times `other`. False, and meaningless, after an overflow.
   [[nodiscard]] bool add(const LinearForm &other, int64_t factor = 1);
+
+  /// The value for these values of the variables, unless it overflows.
+  std::optional<int64_t> evaluate(ArrayRef<int64_t> values) const;
 };
 
 /// A conjunction of linear constraints on integer variables.
@@ -36,6 +40,10 @@ public:
   LinearForm addVariable() { return {{{numVariables++, 1}}}; }
   void addNonNegative(LinearForm form);
   void addZero(LinearForm form);
+  /// Requires that at least one of the two is zero.
+  void addEitherZero(LinearForm first, LinearForm second) {
+    choices.push_back({std::move(first), std::move(second)});
+  }
 
   /// Bounds propagation and a greedy search answer most questions. The rest go
   /// to Presburger, which can't be interrupted, if they are small enough.
@@ -48,9 +56,12 @@ private:
   };
   class Propagator;
   void add(LinearForm form, bool isEquality);
+  Answer solveByCases(unsigned &budget) const;
+  Answer solveWithoutChoices() const;
   Answer solveExactly(const Propagator &bounds) const;
 
   SmallVector<Constraint, 0> constraints;
+  SmallVector<std::array<LinearForm, 2>, 0> choices;
   unsigned numVariables = 0;
   bool contradictory = false;
 };

@@ -26,6 +26,7 @@ public:
   };
 
   /// `varies` tells which values may differ between the two executions.
+  /// Counters always may.
   explicit Prover(std::function<bool(Value)> varies = nullptr)
       : varies(std::move(varies)) {}
 
@@ -42,6 +43,10 @@ public:
 
   /// Whether the facts can all hold, and if so for which values.
   LinearSystem::Answer solve() const { return system.solve(); }
+  /// Whether the facts provably can't all hold.
+  bool isContradictory() const {
+    return solve().kind == LinearSystem::Answer::Empty;
+  }
   /// The value of a symbol in a solution, if any fact mentions it.
   std::optional<int64_t> evaluate(Value value, bool primed,
                                   const LinearSystem::Answer &answer) const;
@@ -54,6 +59,8 @@ private:
   };
   const Binding *find(const Atom &atom, bool primed) const;
   LinearForm getForm(const Atom &atom, bool primed);
+  /// States what is known of the new variable of `atom`.
+  void define(const Atom &atom, bool primed);
   std::optional<LinearForm> getDifference(const Operand &lhs,
                                           const Operand &rhs);
 

@@ -28,9 +28,16 @@ struct IterationDomain {
   SmallVector<IndexExpr, 1> conditions;
   /// Whether the region also runs whenever all the conditions hold.
   bool isExact = true;
+  /// What else is 0 or more there, from tests that are no plain bounds. In
+  /// these `min` stands for "and", and `max` for "or".
+  SmallVector<IndexExpr, 0> consequences = {};
+  /// Whether each iteration ends before the next starts.
+  bool isOrdered = true;
+  /// Whether the region runs on another device than its op.
+  bool isOffloaded = false;
 };
 
-/// Implements the interfaces for ops of affine, memref, scf and vector.
+/// Implements the interfaces for upstream's ops.
 void registerIndexInterfaceModels(DialectRegistry &registry);
 
 } // namespace mlir::tileir

@@ -25,7 +25,20 @@ def SubscriptedAccessOpInterface : OpInterface<"SubscriptedAccessOpInterface"> {
         The most elements touched along each of the last dimensions; empty for
         a single element.
       }], "::llvm::SmallVector<int64_t>", "getAccessShape">,
+    InterfaceMethod<[{
+        The value that is loaded or stored, if the op does nothing else and a
+        plain memref or vector access could take its place. Null otherwise.
+      }], "::mlir::Value", "getTransferredValue", (ins), "",
+      "return nullptr;">,
   ];
+}
+
+def SynchronizingOpInterface : OpInterface<"SynchronizingOpInterface"> {
+  let cppNamespace = "::mlir::tileir";
+  let description = [{
+    A barrier or an atomic: an op at which other threads may read and write any
+    memory that they share with this one.
+  }];
 }
 
 def IterationDomainOpInterface : OpInterface<"IterationDomainOpInterface"> {

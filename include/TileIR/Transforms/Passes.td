@@ -55,6 +55,19 @@ def ImportPass : Pass<"tile-import", "ModuleOp"> {
 // Memory analyses and promotion
 //===----------------------------------------------------------------------===//
 
+def PromoteScalarsPass : Pass<"tile-promote-scalars"> {
+  let summary = "Keep memory elements and vectors in SSA values";
+  let description = [{
+    Where an element's subscripts do not change and nothing else may write it,
+    its loads become SSA values, carried through loops and branches. Where
+    nothing else may read it either, one store at the end replaces the rest.
+    No path gains a store, or an access that could be out of bounds.
+  }];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect",
+                           "ub::UBDialect", "vector::VectorDialect"];
+}
+
 //===----------------------------------------------------------------------===//
 // Layouts
 //===----------------------------------------------------------------------===//

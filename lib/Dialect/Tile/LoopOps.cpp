@@ -145,7 +145,9 @@ void ForOp::getAsmBlockArgumentNames(Region &region,
 }
 
 IterationDomain ForOp::getIterationDomain(Region &) {
-  return {{{getInductionVar(), 0, IndexExpr::of(getExtent()), 1}}};
+  return {.loops = {{getInductionVar(), 0, IndexExpr::of(getExtent()), 1}},
+          .isOrdered = isOrdered(),
+          .isOffloaded = isOnGpuAxis()};
 }
 
 OperandRange ForOp::getEntrySuccessorOperands(RegionSuccessor) {
