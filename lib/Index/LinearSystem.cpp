@@ -13,6 +13,7 @@ using namespace mlir::tileir;
 /// The size of the largest question that Presburger is asked.
 static constexpr unsigned kMaxExactVariables = 24;
 static constexpr unsigned kMaxExactConstraints = 96;
+static constexpr unsigned kMaxExactQuotients = 6;
 /// The most cases that the choices of one question are split into.
 static constexpr unsigned kMaxCases = 64;
 
@@ -192,6 +193,16 @@ LinearSystem::Answer LinearSystem::solveWithoutChoices() const {
   return solveExactly(bounds);
 }
 
+/// Whether two forms bound one sum with a scaled term from both sides, as the
+/// two that define a quotient do.
+static bool defineQuotient(const LinearForm &lhs, const LinearForm &rhs) {
+  LinearForm sum = lhs;
+  return llvm::any_of(
+             lhs.terms,
+             [](auto term) { return std::abs(term.coefficient) > 1; }) &&
+         sum.add(rhs) && sum.terms.empty();
+}
+
 LinearSystem::Answer
 LinearSystem::solveExactly(const Propagator &bounds) const {
   // Variables that propagation has fixed become constants.
@@ -199,7 +210,15 @@ LinearSystem::solveExactly(const Propagator &bounds) const {
   unsigned numColumns = 0;
   for (auto [least, most] : llvm::zip(bounds.low, bounds.high))
     columns.push_back(least == most ? -1 : numColumns++);
-  if (numColumns > kMaxExactVariables ||
+  // Basis reduction can take minutes on the digits of a tiled address.
+  unsigned numQuotients = 0;
+  for (auto [position, constraint] : llvm::enumerate(constraints))
+    numQuotients +=
+        llvm::any_of(ArrayRef(constraints).take_front(position),
+                     [&](const Constraint &other) {
+                       return defineQuotient(constraint.form, other.form);
+                     });
+  if (numColumns > kMaxExactVariables || numQuotients > kMaxExactQuotients ||
       constraints.size() > kMaxExactConstraints)
     return {Answer::Unknown};
 
