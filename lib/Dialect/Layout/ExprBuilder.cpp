@@ -54,10 +54,25 @@ Value ExprBuilder::materializeLeaf(const Expr::Atom &atom) {
              builder.createOrFold<arith::XOrIOp>(loc, address, moved);
 }
 
+/// Writes each `x mod k` as `x - k * (x div k)`. Neighbouring digits then share
+/// a quotient, so that n digits take n - 1 divisions.
+static Expr shareQuotients(const Expr &expr) {
+  Expr result = expr;
+  for (const auto &[coefficient, atom] : expr.getTerms()) {
+    if (atom->kind != Expr::Atom::Kind::Mod)
+      continue;
+    const Expr &operand = atom->operand;
+    result.add(operand.mod(atom->divisor), -coefficient);
+    result.add(shareQuotients(operand), coefficient);
+    result.add(operand.floorDiv(atom->divisor) * atom->divisor, -coefficient);
+  }
+  return llvm::errorToBool(result.check()) ? expr : result;
+}
+
 Value ExprBuilder::materialize(const Expr &expr) {
   SmallVector<OpFoldResult> operands;
-  AffineExpr affine =
-      toAffineExpr(expr, builder.getContext(), [&](const Expr::Atom &atom) {
+  AffineExpr affine = toAffineExpr(
+      shareQuotients(expr), builder.getContext(), [&](const Expr::Atom &atom) {
         operands.push_back(materializeLeaf(atom));
         return builder.getAffineDimExpr(operands.size() - 1);
       });

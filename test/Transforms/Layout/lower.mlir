@@ -16,12 +16,21 @@ func.func private @signature(!tiles {llvm.noalias}, !nibbles) -> !tile
 // A leading digit needs no modulus, and a dimension with one iter no division.
 // CHECK-LABEL: func @least_arithmetic
 // CHECK-NEXT: affine.apply affine_map<()[s0, s1] -> (s0 * 10 + s1)>
-// CHECK-NEXT: affine.apply affine_map<()[s0, s1] -> (s1 * 4 + s0 floordiv 2 - (s1 floordiv 8) * 32)>
+// CHECK-NEXT: affine.apply affine_map<()[s0, s1] -> (s0 * 4 - (s0 floordiv 8) * 32 + s1 floordiv 2)>
 // CHECK-NEXT: return
 func.func @least_arithmetic(%i: index, %j: index) -> (index, index) {
   %0 = layout.apply #layout.map<S[(2,4,4,2):(40,10,2,1)]>[%i, %j] in [8, 8]
   %1 = layout.apply #layout.map<S[(2,8,4,2):(2,4@laneid,1@laneid,1)]>[%i, %j] in [16, 8] on "laneid"
   return %0, %1 : index, index
+}
+
+// CHECK-LABEL: func @digits_share_divisions
+// CHECK-COUNT-3: floordiv
+// CHECK-NOT: {{mod|floordiv}}
+// CHECK: return
+func.func @digits_share_divisions(%i: index) -> index {
+  %0 = layout.apply #layout.map<S[(4,3,2,5):(1,4,100,12)]>[%i] in [120]
+  return %0 : index
 }
 
 // CHECK-LABEL: func @aligned_tile

@@ -24,7 +24,16 @@ from numpy.typing import NDArray
 Array = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
 
-WIDTHS = {"i1": 1, "i2": 2, "i4": 4, "f4E2M1FN": 4, "i8": 8, "i16": 16, "i32": 32, "i64": 64}
+WIDTHS = {
+    "i1": 1,
+    "i2": 2,
+    "i4": 4,
+    "f4E2M1FN": 4,
+    "i8": 8,
+    "i16": 16,
+    "i32": 32,
+    "i64": 64,
+}
 WIDTHS |= {"f32": 32, "f64": 64}
 USES = ["loops", "affine", "parallel", "call", "carried", "branch", "copy", "relayout"]
 rng = random.Random(7)
@@ -89,17 +98,22 @@ class Case:
 
 def draw_case(use: str) -> Case:
     rank = rng.randint(1, 3)
-    extents = [rng.choice([1, 2, 2, 3, 4]) for _ in range(2 * rank - 1)] + [rng.choice([4, 8])]
+    extents = [rng.choice([1, 2, 2, 3, 4]) for _ in range(2 * rank - 1)] + [
+        rng.choice([4, 8])
+    ]
     shape = tuple(a * b for a, b in zip(extents[::2], extents[1::2], strict=True))
     # Threads can share a word only if it is an integer.
-    elements = [name for name in WIDTHS if use != "parallel" or name not in ("f32", "f64")]
+    elements = [
+        name for name in WIDTHS if use != "parallel" or name not in ("f32", "f64")
+    ]
     return Case(use, extents, [draw_buffer(rng.choice(elements), extents, shape)])
 
 
 def draw_step(case: Case) -> tuple[str, View, list[int]]:
     """An op, its result but for the layout, and its run-time starts."""
     view, name = case.views[-1], f"%v{len(case.steps)}"
-    bits, element, starts = view.bits, view.element, []
+    bits, element = view.bits, view.element
+    starts: list[int] = []
     kind = rng.choice(["slice", "slice", "permute", "reshape", "reinterpret"])
     op = f"tile.{kind} {name}"
     if kind == "slice":
@@ -122,7 +136,11 @@ def draw_step(case: Case) -> tuple[str, View, list[int]]:
         bits = bits.reshape(rows, size // rows, -1)
     else:
         row = view.shape[-1] * WIDTHS[element]
-        near = [name for name, width in WIDTHS.items() if 1 / 8 <= width / WIDTHS[element] <= 4]
+        near = [
+            name
+            for name, width in WIDTHS.items()
+            if 1 / 8 <= width / WIDTHS[element] <= 4
+        ]
         element = rng.choice([name for name in near if row % WIDTHS[name] == 0])
         bits = bits.reshape(*view.shape[:-1], -1, WIDTHS[element])
     return op, View(element, f"S[{bits[..., 0].size}:1] + 999983", bits), starts
@@ -134,20 +152,26 @@ def extend(cases: list[Case]) -> None:
     chunks = []
     for case, (op, view, starts) in zip(cases, drawn, strict=True):
         source = case.views[-1].type
-        indices = "".join(f", %s{k}: index" for k in range(len(case.starts) + len(starts)))
+        indices = "".join(
+            f", %s{k}: index" for k in range(len(case.starts) + len(starts))
+        )
         chunks.append(
             f"func.func @f(%v{len(case.steps)}: {source}{indices}) {{"
             f" %r = {op} : {source} to {view.type} return }}"
         )
     command = ["tile-opt", "--split-input-file"]
     text = "\n// -----\n".join(chunks)
-    log = subprocess.run(command, input=text, capture_output=True, text=True, check=False).stderr
+    log = subprocess.run(
+        command, input=text, capture_output=True, text=True, check=False
+    ).stderr
     errors = re.findall(r"error: (.*)", log)
     for case, (op, view, starts), error in zip(cases, drawn, errors, strict=True):
         if found := re.search(r"with the layout #layout.memory<\w+, (.*)>", error):
             view.layout = found[1]
             source = case.views[-1].type
-            case.steps.append(f"%v{len(case.steps) + 1} = {op} : {source} to {view.type}")
+            case.steps.append(
+                f"%v{len(case.steps) + 1} = {op} : {source} to {view.type}"
+            )
             case.views.append(view)
             case.starts += starts
         else:
@@ -219,6 +243,7 @@ def describe(array: Bytes, shape: tuple[int, ...]) -> ctypes.Array[ctypes.c_int6
 
 def check(library: ctypes.CDLL, name: str, case: Case, sizes: list[int]) -> bool:
     view = case.views[-1]
+    shape: tuple[int, ...]
     if case.other:
         outside, shape = case.other.bits, (sizes[1],)
     else:
@@ -261,9 +286,15 @@ def main() -> None:
 
     folder.mkdir(exist_ok=True)
     source, output = folder / "cases.mlir", folder / "cases.so"
-    source.write_text("\n".join(write_function(f"case{k}", c) for k, c in enumerate(cases)))
-    subprocess.run(["bash", "-eo", "pipefail", "-c", command, "", source, output], check=True)
-    flat = subprocess.check_output(["tile-opt", "--tile-lower-layouts", source], text=True)
+    source.write_text(
+        "\n".join(write_function(f"case{k}", c) for k, c in enumerate(cases))
+    )
+    subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", command, "", source, output], check=True
+    )
+    flat = subprocess.check_output(
+        ["tile-opt", "--tile-lower-layouts", source], text=True
+    )
     library = ctypes.CDLL(str(output.resolve()))
     wrong = []
     for k, case in enumerate(cases):
@@ -271,7 +302,9 @@ def main() -> None:
         sizes = [int(size) for size in re.findall(r"memref<(\d+)x", signature)]
         if not check(library, f"case{k}", case, sizes):
             wrong.append(f"case{k}")
-    print(f"{count} cases, {sum(len(case.steps) for case in cases)} views, wrong: {wrong}")
+    print(
+        f"{count} cases, {sum(len(case.steps) for case in cases)} views, wrong: {wrong}"
+    )
     sys.exit(bool(wrong))
 
 
