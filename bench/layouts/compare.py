@@ -33,7 +33,9 @@ def make_layout(extents: list[int], strides: list[Any]) -> Any:
 
 def convert(*values: Any) -> Any:
     """Converts ahead of time what each call would otherwise convert."""
-    return ffi.Array([tvm.tirx.IntImm("int32", v) if isinstance(v, int) else v for v in values])
+    return ffi.Array(
+        [tvm.tirx.IntImm("int32", v) if isinstance(v, int) else v for v in values]
+    )
 
 
 def get_tvm_calls(n: int) -> tuple[dict[str, Call], dict[str, Call]]:
@@ -42,10 +44,16 @@ def get_tvm_calls(n: int) -> tuple[dict[str, Call], dict[str, Call]]:
     atom = make_layout([2, 8, 4, 2], [2, 4 @ lane, 1 @ lane, 1])
     grid, wide = make_layout([n, n], [n, 1]), make_layout([n, n], [4 * n, 4])
     warps = make_layout([2, 2, 8, 4, n], [2 @ warp, 1 @ warp, 4 @ lane, 1 @ lane, 1])
-    atom_shape, grid_shape, shape = convert(16, 8), convert(n, n), convert(16 * n, 8 * n)
+    atom_shape, grid_shape, shape = (
+        convert(16, 8),
+        convert(n, n),
+        convert(16 * n, 8 * n),
+    )
     interleaved = convert(n, 16, n, 8)
     tiled = atom.tile(grid, grid_shape, atom_shape).canonicalize()
-    memory = make_layout([16, 8], [8, 1]).tile(grid, grid_shape, atom_shape).canonicalize()
+    memory = (
+        make_layout([16, 8], [8, 1]).tile(grid, grid_shape, atom_shape).canonicalize()
+    )
     total = atom.direct_sum(wide, grid_shape, atom_shape).canonicalize()
     i, j, box = tvm.tirx.Var("i", "int32"), tvm.tirx.Var("j", "int32"), tvm.ir.Range
     moving = convert(box.from_min_extent(i * 16, 16), box(8, 24))
@@ -63,8 +71,14 @@ def get_tvm_calls(n: int) -> tuple[dict[str, Call], dict[str, Call]]:
         "direct_sum": (api.LayoutDirectSum, (atom, wide, grid_shape, atom_shape)),
         "is_tile_inner": (api.LayoutIsTileInner, (atom, tiled, shape, atom_shape)),
         "is_tile_outer": (api.LayoutIsTileOuter, (grid, tiled, shape, grid_shape)),
-        "is_direct_sum_right": (api.LayoutIsDirectSumRight, (atom, total, interleaved, atom_shape)),
-        "is_direct_sum_left": (api.LayoutIsDirectSumLeft, (wide, total, interleaved, grid_shape)),
+        "is_direct_sum_right": (
+            api.LayoutIsDirectSumRight,
+            (atom, total, interleaved, atom_shape),
+        ),
+        "is_direct_sum_left": (
+            api.LayoutIsDirectSumLeft,
+            (wide, total, interleaved, grid_shape),
+        ),
         "slice": (api.LayoutSlice, (memory, shape, convert(box(16, 48), box(8, 24)))),
         "slice_run_time": (api.LayoutSlice, (memory, shape, moving)),
     }
@@ -77,7 +91,10 @@ def get_tvm_calls(n: int) -> tuple[dict[str, Call], dict[str, Call]]:
         "storage": (warps.storage, ()),
         "unpack": (memory.unpack, (2,)),
         "pack": (memory.pack, (2,)),
-        "mma_shared_layout": (tma.mma_shared_layout, ("float16", mode, (16 * n, 64 * n))),
+        "mma_shared_layout": (
+            tma.mma_shared_layout,
+            ("float16", mode, (16 * n, 64 * n)),
+        ),
         "trainium": (tirx.TileLayout.trainium, ("FPF", (n, 512, 64))),
         "to_psum": (tirx.TileLayout.trainium("FP", (512 * n, 8)).to_psum, ()),
     }
@@ -95,7 +112,9 @@ def measure(function: Callable[..., Any], arguments: tuple[Any, ...]) -> float:
 def measure_overhead(arguments: tuple[Any, ...], result: Any) -> float:
     """Passing these arguments to C++, plus wrapping this result for Python."""
     nop, echo = map(ffi.get_global_func, ["testing.nop", "testing.echo"])
-    return measure(nop, arguments) + max(0, measure(echo, (result,)) - measure(nop, (result,)))
+    return measure(nop, arguments) + max(
+        0, measure(echo, (result,)) - measure(nop, (result,))
+    )
 
 
 def to_text(result: Any) -> str:
@@ -107,7 +126,9 @@ def to_text(result: Any) -> str:
     if isinstance(result, tirx.TileLayout):
         extents = ",".join(str(it.extent) for it in result.shard)
         strides = ",".join(f"{it.stride}@{it.axis.name}" for it in result.shard)
-        offsets = "".join(f" + {value}@{axis.name}" for axis, value in result.offset.items())
+        offsets = "".join(
+            f" + {value}@{axis.name}" for axis, value in result.offset.items()
+        )
         return f"S[({extents}):({strides})]{offsets}"
     if isinstance(result, ffi.Map):
         return " + ".join(f"{value}@{axis}" for axis, value in result.items())
@@ -121,7 +142,10 @@ def check(build: Path, name: str, ours: str, result: Any) -> None:
     if not ours or "?" in ours:
         return
     question = f"{'equivalent' if 'S[' in ours else 'same'}({ours}, {to_text(result)})"
-    if subprocess.check_output([build / "bin/tile-layout", question], text=True) != "true\n":
+    if (
+        subprocess.check_output([build / "bin/tile-layout", question], text=True)
+        != "true\n"
+    ):
         sys.exit(f"{name} differs from TVM: not {question}")
 
 
@@ -139,19 +163,28 @@ def main() -> None:
             labels[run["name"]] = run.get("label", "")
 
     native, python = get_tvm_calls(SMALL)
-    print("| Operation | TileIR (ns) | At 2^34 times the size | TVM | Its overhead | Speed-up |")
+    print(
+        "| Operation | TileIR (ns) | At n = 2^20 | TVM | Its overhead | Speed-up |"
+    )
     print("|---|--:|--:|--:|--:|--:|")
     for key, own in ours.items():
         name, _, size = key.partition("/")
         if size == str(LARGE):
             continue
-        cells = [f"`{name}`", f"{own:.1f}", f"{ours[f'{name}/{LARGE}']:.1f}" if size else ""]
+        cells = [
+            f"`{name}`",
+            f"{own:,.0f}",
+            f"{ours[f'{name}/{LARGE}']:,.0f}" if size else "",
+        ]
         if call := (native | python).get(name):
             result = call[0](*call[1])
             check(build, name, labels[key], result)
             theirs = measure(*call)
             overhead = measure_overhead(call[1], result) if name in native else 0
-            cells += [f"{theirs:.0f}", f"{overhead:.0f}" if name in native else "in Python"]
+            cells += [
+                f"{theirs:,.0f}",
+                f"{overhead:.0f}" if name in native else "in Python",
+            ]
             cells.append(f"{(theirs - overhead) / own:.0f}x")
         print("| " + " | ".join(cells + [""] * (6 - len(cells))) + " |")
 

@@ -222,9 +222,11 @@ Expected<std::optional<FilledBox>> layout::fillBox(const Layout &layout,
       side = std::max(side, coordinate + 1);
     }
   int64_t volume = 1;
-  for (int64_t side : box.sides)
-    if ((volume *= side) > table.rows)
+  for (int64_t side : box.sides) {
+    volume *= side;
+    if (volume > table.rows)
       return std::nullopt;
+  }
 
   // With no more places than rows, a box without collisions is full.
   box.holders.assign(volume, -1);

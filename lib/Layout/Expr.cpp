@@ -104,6 +104,8 @@ std::pair<Expr, Expr> Expr::split(int64_t divisor) const {
 }
 
 int64_t Expr::findCleanFactor(int64_t divisor) const {
+  if (const Atom *lone = getLoneAtom(); lone && !lone->range.max)
+    return 1;
   auto isClean = [&](int64_t factor) {
     auto [min, max] = split(factor).second.getRange();
     return min && max && *min >= 0 && *max < factor;
@@ -124,9 +126,15 @@ const Expr::Atom *Expr::getLoneAtom() const {
   return isLone && !failure ? terms[0].atom.get() : nullptr;
 }
 
-static std::string describe(StringRef function, const Expr &operand,
-                            int64_t divisor) {
-  return llvm::formatv("{0}({1},{2})", function, toText(operand), divisor);
+/// `lone` is all of `operand`, or null. It saves printing in the usual case.
+static std::string describe(std::string text, const Expr &operand,
+                            const Expr::Atom *lone, int64_t divisor) {
+  text += '(';
+  text += lone ? lone->text : toText(operand);
+  text += ',';
+  text += std::to_string(divisor);
+  text += ')';
+  return text;
 }
 
 Expr Expr::floorDiv(int64_t divisor) const {
@@ -146,8 +154,9 @@ Expr Expr::floorDiv(int64_t divisor) const {
   for (std::optional<int64_t> *end : {&range.min, &range.max})
     if (*end)
       *end = llvm::divideFloorSigned(**end, divisor);
-  return quotient + get({Kind::FloorDiv, describe("div", rest, divisor), range,
-                         rest, divisor});
+  return std::move(quotient) +
+         get({Kind::FloorDiv, describe("div", rest, inner, divisor), range,
+              rest, divisor});
 }
 
 Expr Expr::mod(int64_t divisor) const {
@@ -161,8 +170,8 @@ Expr Expr::mod(int64_t divisor) const {
   const Atom *inner = rest.getLoneAtom();
   if (inner && inner->kind == Kind::Mod && inner->divisor % divisor == 0)
     return inner->operand.mod(divisor);
-  return get({Kind::Mod, describe("mod", rest, divisor), Range{0, divisor - 1},
-              rest, divisor});
+  return get({Kind::Mod, describe("mod", rest, inner, divisor),
+              Range{0, divisor - 1}, rest, divisor});
 }
 
 Expr Expr::swizzled(Swizzle swizzle) const {

@@ -48,7 +48,9 @@ Expected<Layout> layout::pack(const Layout &layout, int64_t count) {
   if (!parts.offset[axes::m].isMultipleOf(count))
     return fail("the offset is not a multiple of {0}", count);
   parts.offset.set(axes::m, parts.offset[axes::m].floorDiv(count));
-  if (parts.swizzle && (parts.swizzle->base -= llvm::Log2_64(count)) < 0)
+  if (parts.swizzle)
+    parts.swizzle->base -= llvm::Log2_64(count);
+  if (parts.swizzle && parts.swizzle->base < 0)
     return fail("the swizzle breaks up runs of {0}", count);
   return finish(std::move(parts));
 }

@@ -8,25 +8,34 @@ using namespace mlir::tileir::layout;
 /// The distinct scopes of the thread axes, lowest first.
 static SmallVector<ScopeRange> getLinks(const Layout &layout) {
   SmallVector<ScopeRange> links;
-  for (Axis axis : layout.getAxes())
+  auto note = [&](Axis axis) {
     if (axis.isThread() && !llvm::is_contained(links, *axis.getScopes()))
       links.push_back(*axis.getScopes());
+  };
+  for (ArrayRef<Iter> iters : {layout.getShard(), layout.getReplica()})
+    for (const Iter &iter : iters)
+      note(iter.axis);
+  for (const Place::Coordinate &coordinate : layout.getOffset())
+    note(coordinate.axis);
   std::sort(links.begin(), links.end());
   return links;
 }
 
-bool layout::isWellFormed(const Layout &layout) {
-  SmallVector<ScopeRange> links = getLinks(layout);
+static bool isChain(ArrayRef<ScopeRange> links) {
   for (size_t k = 1; k < links.size(); ++k)
     if (links[k - 1].higher != links[k].lower)
       return false;
   return true;
 }
 
+bool layout::isWellFormed(const Layout &layout) {
+  return isChain(getLinks(layout));
+}
+
 Expected<std::optional<ScopeRange>> layout::getScopes(const Layout &layout) {
-  if (!isWellFormed(layout))
-    return fail("the thread axes leave a gap between scopes, or overlap");
   SmallVector<ScopeRange> links = getLinks(layout);
+  if (!isChain(links))
+    return fail("the thread axes leave a gap between scopes, or overlap");
   if (links.empty())
     return std::nullopt;
   return ScopeRange{links.front().lower, links.back().higher};

@@ -88,7 +88,8 @@ struct DigitReader {
   int64_t getExtent() const { return iters.back().extent; }
   int64_t take(int64_t extent) {
     int64_t stride = iters.back().stride;
-    if ((iters.back().extent /= extent) == 1)
+    iters.back().extent /= extent;
+    if (iters.back().extent == 1)
       iters.pop_back();
     else
       iters.back().stride = uint64_t(stride) * extent;
