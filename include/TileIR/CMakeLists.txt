@@ -12,6 +12,11 @@ tileir_tablegen(${td} LayoutOps.h.inc -gen-op-decls)
 tileir_tablegen(${td} LayoutOps.cpp.inc -gen-op-defs)
 tileir_tablegen(${td} layout-dialect.md -gen-dialect-doc -dialect=layout)
 
+set(td Interfaces/ConditionalInterface.td)
+tileir_tablegen(${td} ConditionalInterface.h.inc -gen-op-interface-decls)
+tileir_tablegen(${td} ConditionalInterface.cpp.inc -gen-op-interface-defs)
+tileir_tablegen(${td} conditional-interface.md -gen-op-interface-docs)
+
 set(td Dialect/Tile/TileOps.td)
 tileir_tablegen(${td} TileDialect.h.inc -gen-dialect-decls -dialect=tile)
 tileir_tablegen(${td} TileDialect.cpp.inc -gen-dialect-defs -dialect=tile)

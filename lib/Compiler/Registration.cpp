@@ -14,6 +14,7 @@ using namespace mlir;
 
 void tileir::registerTileIRDialects(DialectRegistry &registry) {
   registry.insert<layout::LayoutDialect, TileDialect>();
+  registerConditionalInterfaceModels(registry);
   registerIndexInterfaceModels(registry);
   registerTransformOps(registry);
 }

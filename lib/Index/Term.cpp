@@ -233,8 +233,8 @@ Term AtomTable::get(Atom::Kind kind, ArrayRef<Term> operands,
         ArrayRef(atom->operands) == operands)
       return Term(atom);
 
-  Atom &atom = atoms.emplace_back(
-      Atom{kind, SmallVector<Term, 0>(operands), encoding});
+  Atom &atom =
+      atoms.emplace_back(Atom{kind, SmallVector<Term, 0>(operands), encoding});
   atom.id = atoms.size() - 1;
   auto [low, high] = computeRange(atom);
   atom.range = {compact(low), compact(high)};

@@ -13,6 +13,15 @@ Term Algebra::wrap(const Term &term, Encoding encoding) {
     return select(atom->operands[0], wrap(atom->operands[1], encoding),
                   wrap(atom->operands[2], encoding));
 
+  // Facts about a symbol may be about how this encoding reads it.
+  Term reread = bits;
+  for (const auto &[atom, coefficient] : bits.getMonomials())
+    if (!facts.isEmpty() && !range.contains(atom->range) && bits != Term(atom))
+      reread = reread + (get(Atom::Wrap, Term(atom), encoding) - Term(atom)) *
+                            coefficient;
+  if (reread != bits && facts.provesWithin(reread, range))
+    return reread;
+
   // All values may have wrapped, and the same number of times.
   Integer period = getPowerOfTwo(encoding.width);
   auto [low, high] = facts.getRange(bits);
@@ -41,29 +50,38 @@ std::optional<Term> Algebra::dropSmallTerms(const Term &dividend,
   }
   llvm::sort(units, std::greater<>());
   for (const Integer &unit : units) {
-    Term small = dividend;
+    // A multiple of a quotient may be what makes a remainder small.
+    SmallVector<Term, 2> candidates = {dividend};
     for (auto [monomial, stride] :
          llvm::zip(dividend.getMonomials(), strides)) {
       Term part(monomial.atom, monomial.coefficient);
-      if (stride % unit == 0 && facts.reduce(part, unit) == 0)
-        small = small - part;
+      if (stride % unit != 0 || facts.reduce(part, unit) != 0)
+        continue;
+      Term withPart = candidates.front();
+      for (Term &candidate : candidates)
+        candidate = candidate - part;
+      if (monomial.atom->isQuotient() && monomial.coefficient < 0)
+        candidates.push_back(withPart);
     }
-    auto [low, high] = facts.getRange(small);
-    Integer floor = floorDiv(low, unit) * unit;
-    if (high < floor + unit && small != floor)
-      return dividend - small + floor;
+    for (const Term &small : candidates) {
+      auto [low, high] = facts.getRange(small);
+      Integer floor = floorDiv(low, unit) * unit;
+      if (high < floor + unit && small != floor)
+        return dividend - small + floor;
+    }
   }
   return std::nullopt;
 }
 
-/// `min(4*x + 1, 8) / 4` is `min(x, 2)`. Applies if no division is left.
+/// `min(4*x + 1, 8) / 4` is `min(x, 2)`. Applies if it adds no division.
 std::optional<Term> Algebra::divideOperands(Atom::Kind rounding,
                                             const Term &dividend,
                                             const Integer &divisor) {
   for (Atom::Kind kind : {Atom::Min, Atom::Max}) {
     SmallVector<Term, 4> operands = splitExtremum(kind, dividend);
     if (operands.size() == 1 || llvm::any_of(operands, [&](const Term &term) {
-          return term.getContent() % divisor != 0;
+          return term.getContent() % divisor != 0 &&
+                 !getInnerQuotient(term, rounding);
         }))
       continue;
     for (Term &operand : operands)

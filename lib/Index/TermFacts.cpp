@@ -32,6 +32,7 @@ void Facts::assumeNonNegative(const Term &term) {
 }
 
 void Facts::assumeZero(const Term &term) {
+  hasAssumedZero = true;
   assumeNonNegative(term);
   assumeNonNegative(-term);
   // `x - 4*q == 0` makes x a multiple of 4.
@@ -67,9 +68,10 @@ private:
     SmallVector<Term, 1> cases;
     const Term *fact = nullptr;
   };
-  SmallVector<Limit, 4> getLimits(const Atom *atom, bool fromBelow) const;
+  SmallVector<Limit, 4> getLimits(const Atom *atom, bool fromBelow);
   void addDefinition(SmallVectorImpl<Limit> &limits, const Atom *atom,
-                     bool fromBelow) const;
+                     bool fromBelow);
+  bool provesAside(const Term &term);
   Integer eliminate(const Term &term, const Atom *atom, const Limit &limit,
                     bool goesOn);
   bool isDone(const Integer &bound) const { return stopsAtZero && bound >= 0; }
@@ -78,6 +80,7 @@ private:
   static constexpr size_t kMaxFactsPerAtom = 12;
   const Facts &facts;
   bool stopsAtZero;
+  bool isAside = false;
   int budget = 160;
   /// The facts in use, with null for a definition.
   SmallVector<const Term *, kMaxDepth> path;
@@ -89,8 +92,21 @@ static bool needsCases(const Atom *atom, bool fromBelow) {
          atom->kind == (fromBelow ? Atom::Min : Atom::Max);
 }
 
+/// Proves that `term` is 0 or more, unless this is such a side question itself.
+bool Facts::Search::provesAside(const Term &term) {
+  if (isAside || facts.isEmpty())
+    return false;
+  Search aside(facts, true);
+  aside.isAside = true;
+  aside.budget = budget / 4;
+  budget -= aside.budget;
+  bool holds = aside.getLowerBound(term) >= 0;
+  budget += aside.budget;
+  return holds;
+}
+
 void Facts::Search::addDefinition(SmallVectorImpl<Limit> &limits,
-                                  const Atom *atom, bool fromBelow) const {
+                                  const Atom *atom, bool fromBelow) {
   Integer sign(fromBelow ? 1 : -1);
   if (needsCases(atom, fromBelow)) {
     Limit &limit = limits.emplace_back();
@@ -103,7 +119,10 @@ void Facts::Search::addDefinition(SmallVectorImpl<Limit> &limits,
   } else if (atom->isConstantQuotient()) {
     const Integer &divisor = atom->getDivisor().getOffset();
     Term excess = (Term(atom, divisor) - atom->getDividend()) * sign;
-    if (atom->kind == Atom::TruncDiv) {
+    // Truncation errs towards 0, so on one side the dividend is a limit.
+    if (atom->kind == Atom::TruncDiv && provesAside(Term(atom, -sign) - 1)) {
+      limits.push_back({{excess}});
+    } else if (atom->kind == Atom::TruncDiv) {
       limits.push_back({{excess + (divisor - 1)}});
       limits.push_back({{excess, Term(atom, sign)}});
     } else if (!fromBelow) {
@@ -119,8 +138,8 @@ void Facts::Search::addDefinition(SmallVectorImpl<Limit> &limits,
   }
 }
 
-SmallVector<Facts::Search::Limit, 4>
-Facts::Search::getLimits(const Atom *atom, bool fromBelow) const {
+SmallVector<Facts::Search::Limit, 4> Facts::Search::getLimits(const Atom *atom,
+                                                              bool fromBelow) {
   SmallVector<Limit, 4> limits;
   auto consider = [&](const Term *fact) {
     Integer coefficient = fact->getCoefficient(atom);
@@ -163,10 +182,11 @@ Integer Facts::Search::getLowerBound(const Term &term) {
            mod(term.getOffset(), content);
 
   // Cases go first, so that each can pick its own limit for the other atoms.
-  SmallVector<Term::Monomial, 4> order(llvm::reverse(term.getMonomials()));
-  std::stable_partition(order.begin(), order.end(), [](const auto &monomial) {
-    return needsCases(monomial.atom, monomial.coefficient > 0);
-  });
+  SmallVector<Term::Monomial, 4> order;
+  for (bool hasCases : {true, false})
+    for (const Term::Monomial &monomial : llvm::reverse(term.getMonomials()))
+      if (needsCases(monomial.atom, monomial.coefficient > 0) == hasCases)
+        order.push_back(monomial);
   Term rest = term;
   for (const auto &[atom, coefficient] : order) {
     SmallVector<Limit, 4> limits = getLimits(atom, coefficient > 0);
@@ -217,7 +237,7 @@ Term Facts::reduce(const Atom *atom, const Integer &modulus) const {
   if (auto found = congruences.find(atom); found != congruences.end())
     for (const Fact *fact : llvm::reverse(found->second))
       if (fact->modulus % modulus == 0)
-        return fact->term;
+        return reduce(fact->term, modulus);
   if (atom->kind == Atom::Wrap &&
       getPowerOfTwo(atom->encoding.width) % modulus == 0)
     return reduce(atom->operands[0], modulus);
@@ -258,7 +278,7 @@ Integer Facts::getStride(const Atom *atom) const {
   if (auto found = congruences.find(atom);
       found != congruences.end() && !found->second.empty()) {
     const Fact *fact = found->second.back();
-    return fact->term.isConstant() ? fact->modulus : Integer(1);
+    return gcd(fact->modulus, getStride(fact->term));
   }
   if (atom->kind == Atom::Wrap)
     return gcd(getPowerOfTwo(atom->encoding.width),

@@ -74,13 +74,43 @@ Term Algebra::factorExtremum(Atom::Kind kind, SmallVector<Term, 4> operands) {
   return addend + first.getOffset() + get(kind, operands) * factor;
 }
 
+bool Algebra::dominates(Atom::Kind kind, const Term &winner,
+                        const Term &loser) const {
+  return facts.provesNonNegative(kind == Atom::Min ? loser - winner
+                                                   : winner - loser);
+}
+
+/// `min(a, max(b, min(c, a)))` is `min(a, max(b, c))`. Changes one operand.
+bool Algebra::dropRepeatedBound(Atom::Kind kind,
+                                MutableArrayRef<Term> operands) {
+  for (Term &operand : operands) {
+    SmallVector<Term, 4> parts = splitExtremum(getDual(kind), operand);
+    for (Term &part : parts) {
+      SmallVector<Term, 4> bounds = splitExtremum(kind, part);
+      if (parts.size() == 1 || bounds.size() == 1)
+        continue;
+      auto *repeated = llvm::find_if(bounds, [&](const Term &bound) {
+        return llvm::any_of(operands, [&](const Term &outer) {
+          return &outer != &operand && dominates(kind, outer, bound);
+        });
+      });
+      if (repeated == bounds.end())
+        continue;
+      bounds.erase(repeated);
+      part = getExtremum(kind, bounds);
+      Term simpler = getExtremum(getDual(kind), parts);
+      if (simpler.getSize() >= operand.getSize())
+        return false;
+      operand = simpler;
+      return true;
+    }
+  }
+  return false;
+}
+
 Term Algebra::getExtremum(Atom::Kind kind, ArrayRef<Term> operands) {
   // Comparing is quadratic, so wider extrema stay nested.
   constexpr size_t kMaxFlattened = 8;
-  auto dominates = [&](const Term &winner, const Term &loser) {
-    return facts.provesNonNegative(kind == Atom::Min ? loser - winner
-                                                     : winner - loser);
-  };
   SmallVector<Term, 4> kept;
   for (const Term &operand : operands) {
     SmallVector<Term, 4> parts = splitExtremum(kind, operand);
@@ -88,19 +118,21 @@ Term Algebra::getExtremum(Atom::Kind kind, ArrayRef<Term> operands) {
       parts = {operand};
     llvm::erase_if(parts, [&](const Term &part) {
       return llvm::any_of(
-          kept, [&](const Term &old) { return dominates(old, part); });
+          kept, [&](const Term &old) { return dominates(kind, old, part); });
     });
     llvm::erase_if(kept, [&](const Term &old) {
       return llvm::any_of(
-          parts, [&](const Term &part) { return dominates(part, old); });
+          parts, [&](const Term &part) { return dominates(kind, part, old); });
     });
     kept.append(parts);
   }
   // A fact may be about an operand as a whole.
   if (kept.size() > 2 && operands.size() == 2 && !facts.isEmpty())
     for (int winner : {0, 1})
-      if (dominates(operands[winner], operands[1 - winner]))
+      if (dominates(kind, operands[winner], operands[1 - winner]))
         return operands[winner];
+  if (kept.size() > 1 && dropRepeatedBound(kind, kept))
+    return getExtremum(kind, kept);
   mergeSelects(kind, kept);
   return kept.size() == 1 ? kept[0] : factorExtremum(kind, kept);
 }

@@ -51,6 +51,8 @@ private:
                                      const Integer &divisor);
   std::optional<Term> divideOperands(Atom::Kind rounding, const Term &dividend,
                                      const Integer &divisor);
+  bool dominates(Atom::Kind kind, const Term &winner, const Term &loser) const;
+  bool dropRepeatedBound(Atom::Kind kind, MutableArrayRef<Term> operands);
   void mergeSelects(Atom::Kind kind, SmallVectorImpl<Term> &operands);
   Term factorExtremum(Atom::Kind kind, SmallVector<Term, 4> operands);
   std::optional<Term> compareOperands(const Term &term);

@@ -29,6 +29,8 @@ public:
   void assumeZero(const Term &term);
   /// States that `atom - base` is a multiple of `modulus`.
   void assumeCongruent(const Atom *atom, Term base, Integer modulus);
+  /// Whether `assumeZero` was ever called, so that a term may be one number.
+  bool hasEqualities() const { return hasAssumedZero; }
   bool isEmpty() const { return stack.empty() && premises.empty(); }
 
   bool provesNonNegative(const Term &term) const;
@@ -61,6 +63,7 @@ private:
 
   std::deque<Fact> stack;
   DenseMap<const Atom *, SmallVector<const Fact *, 2>> bounds, congruences;
+  bool hasAssumedZero = false;
 };
 
 } // namespace mlir::tileir::terms

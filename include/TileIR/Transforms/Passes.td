@@ -51,6 +51,17 @@ def ImportPass : Pass<"tile-import", "ModuleOp"> {
 // Simplification
 //===----------------------------------------------------------------------===//
 
+def SimplifyPass : Pass<"tile-simplify"> {
+  let summary = "Rewrite integer and min/max expressions to cheaper ones";
+  let description = [{
+    Works on `arith` ops and affine maps, with what loops, conditions, overflow
+    flags and value ranges tell. Folds the branches that these decide, and
+    erases what is dead or duplicate. It never adds to the number of ops, and a
+    second run changes nothing.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
 //===----------------------------------------------------------------------===//
 // Memory analyses and promotion
 //===----------------------------------------------------------------------===//

@@ -236,6 +236,10 @@ IndexExpr GuardOp::getSlack() {
   return IndexExpr::of(getBound()) - IndexExpr::of(getIndex()) - 1;
 }
 
+BranchCondition GuardOp::getBranchCondition() {
+  return Comparison{arith::CmpIPredicate::slt, getIndex(), getBound()};
+}
+
 IterationDomain GuardOp::getIterationDomain(Region &) {
   return {{}, {getSlack()}};
 }

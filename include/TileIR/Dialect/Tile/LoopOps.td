@@ -5,6 +5,7 @@
 
 include "TileIR/Dialect/Tile/TileDialect.td"
 include "TileIR/Dialect/Tile/TileEnums.td"
+include "TileIR/Interfaces/ConditionalInterface.td"
 include "TileIR/Interfaces/IndexInterfaces.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
@@ -92,6 +93,7 @@ def Tile_ForOp : Tile_Op<"for", [
 def Tile_GuardOp : Tile_Op<"guard", [
     RecursiveMemoryEffects, NoRegionArguments,
     SingleBlockImplicitTerminator<"YieldOp">,
+    DeclareOpInterfaceMethods<ConditionalOpInterface>,
     DeclareOpInterfaceMethods<IterationDomainOpInterface>,
     DeclareOpInterfaceMethods<RegionBranchOpInterface>]> {
   let summary = "Runs its body if one index is below another";

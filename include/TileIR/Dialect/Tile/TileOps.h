@@ -4,6 +4,7 @@
 #define TILEIR_DIALECT_TILE_TILEOPS_H
 
 #include "TileIR/Dialect/Layout/LayoutDialect.h"
+#include "TileIR/Interfaces/ConditionalInterface.h"
 #include "TileIR/Interfaces/IndexInterfaces.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
