@@ -63,7 +63,8 @@ def outline(function: ir.Op) -> list[tuple[str, list[str], str]]:
 
 
 def check(cases: list[Case]) -> bool:
-    source = "".join(case.source for case in cases)
+    # The parser tidies affine maps a little more each time that it reads them.
+    source = ir.run(ir.run("".join(case.source for case in cases)))
     simplified = ir.run(source, "--tile-simplify", *ir.GENERIC)
     before, after, again = map(
         ir.parse_functions,
