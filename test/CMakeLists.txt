@@ -12,6 +12,7 @@ function(tileir_add_unit_test folder)
 endfunction()
 
 tileir_add_unit_test(Dialect TileIRTileDialect)
+tileir_add_unit_test(Simplify TileIRTransforms)
 tileir_add_unit_test(Target TileIRTarget)
 tileir_add_unit_test(Layout TileIRLayout)
 

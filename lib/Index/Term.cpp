@@ -299,6 +299,10 @@ AtomTable::Division AtomTable::divide(const Term &dividend,
   return result;
 }
 
+static bool mayHideLowBits(const Atom *atom) {
+  return atom->kind == Atom::Wrap || atom->kind == Atom::Select;
+}
+
 Term AtomTable::getLowBits(const Atom *atom, unsigned width) {
   if (atom->kind == Atom::Wrap && atom->encoding.width >= width)
     return getLowBits(atom->operands[0], width);
@@ -309,7 +313,8 @@ Term AtomTable::getLowBits(const Atom *atom, unsigned width) {
                ? ifTrue
                : get(Atom::Select, {atom->operands[0], ifTrue, ifFalse});
   }
-  if (atom->kind != Atom::Product)
+  if (atom->kind != Atom::Product ||
+      llvm::none_of(atom->getFactors(), mayHideLowBits))
     return Term(atom);
 
   // Multiplying out wrapped sums grows exponentially with their number.
@@ -331,8 +336,7 @@ Term AtomTable::getLowBits(const Term &term, unsigned width) {
   };
   Term result = term;
   for (const auto &[atom, coefficient] : term.getMonomials())
-    if (llvm::is_contained({Atom::Wrap, Atom::Select, Atom::Product},
-                           atom->kind))
+    if (llvm::any_of(atom->getFactors(), mayHideLowBits))
       result = result + (getLowBits(atom, width) - Term(atom)) * coefficient;
 
   if (isReduced(result.getOffset()) &&

@@ -326,12 +326,11 @@ void ChainSimplifier::distribute() {
       flags = flags & chain.flags;
       merged.insert(member);
     }
-    for (Value member : members)
-      chains[member].operands.remove_if(
-          [&](Value part) { return shared.contains(part); });
 
     // A member with nothing of its own absorbs the others.
-    auto isBare = [&](Value member) { return chains[member].operands.empty(); };
+    auto isBare = [&](Value member) {
+      return chains[member].operands.size() == shared.size();
+    };
     if (auto *bare = llvm::find_if(members, isBare); bare != members.end()) {
       for (Value member : members)
         if (member == *bare || !(isBare(member) || excludesNan(flags)))
@@ -339,9 +338,11 @@ void ChainSimplifier::distribute() {
       continue;
     }
     SmallVector<Value> rests;
-    for (Value member : members)
-      rests.push_back(
-          build(kind.getDual(), chains[member].operands.getArrayRef()));
+    for (Value member : members) {
+      llvm::SetVector<Value> &own = chains[member].operands;
+      own.remove_if([&](Value part) { return shared.contains(part); });
+      rests.push_back(build(kind.getDual(), own.getArrayRef()));
+    }
     shared.insert(build(kind, rests));
     operands.push_back(build(kind.getDual(), shared.getArrayRef()));
   }

@@ -15,10 +15,14 @@ SmallVector<Term, 4> Planner::getCongruentDividends(const Term &dividend,
         !llvm::is_contained(dividends, other))
       dividends.push_back(other);
   };
+  if (dividend.isConstant())
+    return dividends;
   if (dividend.getOffset() != 0)
     add(dividend - divisor);
   for (const Source &source : llvm::reverse(sources)) {
-    for (const Term &number : getNumbers(source)) {
+    for (const Term &number : llvm::make_pointee_range(source.numbers)) {
+      if (number.getCoefficient(dividend.getMonomials().front().atom) == 0)
+        continue;
       Term difference = number - dividend;
       if (gcd(difference.getContent(), abs(difference.getOffset())) % divisor ==
           0)
@@ -52,7 +56,7 @@ const Recipe *Planner::planDivisionBySymbol(Recipe recipe, const Term &dividend,
                  reader.read(other->getResult(0)).exact[true] == recipe.term;
         });
     if (isa<arith::DivSIOp, arith::RemSIOp>(op) && isRuledOut &&
-        isNumber(lhs, dividend, true)) {
+        isNumber(lhs, dividend, true) && isNoMorePoisonous(lhs)) {
       recipe.operands = {makeExisting(lhs), makeExisting(rhs)};
       return make(recipe);
     }

@@ -49,11 +49,13 @@ void Planner::offerExtremumVariants(Choice &choice, const Atom *atom,
   for (const Term &operand : atom->operands)
     add(sign, -operand.getOffset() * sign);
   const Term &first = atom->operands.front();
-  for (const Source &source : sources)
-    for (const Term &number : getNumbers(source))
-      for (const Integer &scale : {factor, one, -one})
-        if (Term shift = number - first * scale; shift.isConstant())
-          add(scale, shift);
+  for (const Integer &scale : {factor, -one, one}) {
+    Term scaled = first * scale;
+    for (const Source &source : sources)
+      for (const Term *number : source.numbers)
+        if (number->getMonomials() == scaled.getMonomials())
+          add(scale, number->getOffset() - scaled.getOffset());
+  }
 
   for (const auto &[scale, shift] : variants) {
     SmallVector<Term> operands;
@@ -117,8 +119,8 @@ void Planner::offerGroupings(Choice &choice, Atom::Kind kind,
   for (const Source &source : sources) {
     if (operands.size() == 2 || !source.isWorthReusing || source.price > 0)
       continue;
-    for (const Term &number : getNumbers(source)) {
-      SmallVector<Term, 4> parts = Algebra::splitExtremum(kind, number);
+    for (const Term *number : source.numbers) {
+      SmallVector<Term, 4> parts = Algebra::splitExtremum(kind, *number);
       auto isOperand = [&](auto &part) {
         return llvm::is_contained(operands, part);
       };
@@ -220,7 +222,7 @@ SmallVector<Term> Planner::getLeftSides(const Term &difference, Type type) {
   for (const Source &source : sources) {
     if (source.value.getType() != type)
       continue;
-    for (const Term &number : getNumbers(source)) {
+    for (const Term &number : llvm::make_pointee_range(source.numbers)) {
       if (isPartOf(number, difference))
         add(number);
       else if (isPartOf(-number, difference))

@@ -82,6 +82,9 @@ void Planner::collectSources(ValueRange start) {
       sources.push_back({value, term, guard, prices.lookup(value),
                          !isSymbol && (!isPlainSum || isAffine() ||
                                        !prices.contains(value))});
+      for (const std::optional<Term> &exact : reading.exact)
+        if (exact)
+          sources.back().numbers.push_back(&*exact);
     }
     if (reading.height == 0)
       continue;
@@ -131,15 +134,6 @@ bool Planner::isNoMorePoisonous(Value value, unsigned depth) {
   return llvm::all_of(op->getOperands(), [&](Value operand) {
     return isNoMorePoisonous(operand, depth + 1);
   });
-}
-
-/// The numbers that a source is known to be.
-SmallVector<Term, 2> Planner::getNumbers(const Source &source) {
-  SmallVector<Term, 2> numbers;
-  for (const std::optional<Term> &exact : reader.read(source.value).exact)
-    if (exact)
-      numbers.push_back(*exact);
-  return numbers;
 }
 
 Term Planner::normalize(const Term &term, Type type) {

@@ -77,6 +77,8 @@ private:
     unsigned price;
     /// Whether it may do better than building its term afresh.
     bool isWorthReusing;
+    /// The numbers, signed or unsigned, that it is known to be.
+    SmallVector<const Term *, 2> numbers;
   };
   /// The best of the recipes offered.
   struct Choice {
@@ -92,7 +94,6 @@ private:
     return source.guard == 1 || source.guard == guard;
   }
   bool isNoMorePoisonous(Value value, unsigned depth = 0);
-  SmallVector<Term, 2> getNumbers(const Source &source);
   Term normalize(const Term &term, Type type);
   std::optional<bool> chooseSignedness(ArrayRef<Term> terms, Type type,
                                        bool prefersSigned);

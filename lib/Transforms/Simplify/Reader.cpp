@@ -12,11 +12,17 @@ namespace mlir::tileir::terms {
 
 // A value past these limits becomes a symbol, which bounds the work for an op.
 constexpr size_t kMaxMonomials = 24;
+constexpr size_t kMaxDegree = 6;
 constexpr unsigned kMaxTermSize = 96;
 constexpr size_t kMaxPremises = 32;
 
 static bool isTooLarge(const Term &term, unsigned width) {
+  auto hasHighDegree = [](const Term::Monomial &monomial) {
+    return monomial.atom->kind == Atom::Product &&
+           monomial.atom->operands.size() > kMaxDegree;
+  };
   return term.getMonomials().size() > kMaxMonomials ||
+         llvm::any_of(term.getMonomials(), hasHighDegree) ||
          term.getSize() > kMaxTermSize ||
          (term.getMagnitude() > INT32_MAX &&
           term.getMagnitude() > getPowerOfTwo(2 * width));

@@ -188,7 +188,7 @@ void Reader::assume(Comparison comparison, bool holds) {
 
   // An unsigned number below a signed one's limit is that signed number.
   if (predicate >= Predicate::ult)
-    for (auto [value, view] : llvm::zip(ArrayRef({lhs, rhs}), views))
+    for (auto [value, view] : llvm::zip(std::array{lhs, rhs}, views))
       if (facts.provesFit(view, {getWidth(lhs.getType()), true}))
         facts.assumeZero(readAs(value, true) - view);
 }

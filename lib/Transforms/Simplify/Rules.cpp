@@ -19,7 +19,43 @@ static arith::IntegerOverflowFlags getFlags(Operation *op) {
                  : arith::IntegerOverflowFlags::none;
 }
 
+static void collectSymbols(const Term &term,
+                           llvm::SmallPtrSetImpl<const Atom *> &symbols) {
+  for (const Term::Monomial &monomial : term.getMonomials()) {
+    if (monomial.atom->kind == Atom::Symbol)
+      symbols.insert(monomial.atom);
+    for (const Term &operand : monomial.atom->operands)
+      collectSymbols(operand, symbols);
+  }
+}
+
+/// Whether `op` ends a large tree with just the ops that it takes to join its
+/// symbols. Searching for less at each link of a long chain would be a waste.
+static bool isLargeAndMinimal(Reader &reader, Operation *op) {
+  constexpr unsigned kLargeHeight = 6;
+  const Reading &reading = reader.read(op->getResult(0));
+  if (reading.height < kLargeHeight)
+    return false;
+  llvm::SmallPtrSet<const Atom *, 32> symbols;
+  collectSymbols(reading.bits, symbols);
+  size_t numOps = 0;
+  for (SmallVector<Operation *> pending = {op}; !pending.empty();) {
+    if (++numOps >= symbols.size())
+      return false;
+    for (Value operand : pending.pop_back_val()->getOperands()) {
+      if (reader.read(operand).height == 0)
+        continue;
+      if (!operand.hasOneUse())
+        return false;
+      pending.push_back(operand.getDefiningOp());
+    }
+  }
+  return true;
+}
+
 static LogicalResult simplifyArith(RuleContext context, Operation *op) {
+  if (isLargeAndMinimal(context.reader, op))
+    return failure();
   Value result = op->getResult(0);
   const Reading &reading = context.reader.read(result);
   context.reader.assumeNotPoison(result);
@@ -30,7 +66,7 @@ static LogicalResult simplifyArith(RuleContext context, Operation *op) {
     return failure();
 
   // One op for another costs the same, but if it skips a link of the chain, the
-  // link's other users may let go of it too. Heights fall, so this ends.
+  // link's other users may let go of it too.
   bool shortens = context.findValues && recipe->cost == 1 &&
                   recipe->height < reading.height;
   if (recipe->cost > planner.getOperandsPrice() && !shortens)
@@ -58,7 +94,8 @@ static LogicalResult foldSelect(RuleContext context, arith::SelectOp select) {
 static LogicalResult foldConstant(RuleContext context, Operation *op) {
   Value result = op->getResult(0);
   const Term &bits = context.reader.read(result).bits;
-  if (!bits.isConstant() || getCost(op) == 0 || !wouldOpBeTriviallyDead(op))
+  if (!bits.isConstant() || op->hasTrait<OpTrait::ConstantLike>() ||
+      !wouldOpBeTriviallyDead(op))
     return failure();
   Draft draft(op, context.roles);
   return draft.replaceRoot(
@@ -230,15 +267,11 @@ LogicalResult simplifyOp(RuleContext context, Operation *op) {
   if (succeeded(simplifyExtremumChain(context, op)) ||
       succeeded(simplifySumChain(context, op)))
     return success();
-  if (!isInteger)
+  if (!isInteger || context.reader.read(result).height == 0)
     return failure();
   if (isa<AffineApplyOp, AffineMinOp, AffineMaxOp>(op))
-    return getMap(op).getNumInputs() == 0 ||
-                   context.reader.read(result).height > 0
-               ? simplifyAffineValue(context, op)
-               : failure();
-  return context.reader.read(result).height > 0 ? simplifyArith(context, op)
-                                                : failure();
+    return simplifyAffineValue(context, op);
+  return simplifyArith(context, op);
 }
 
 LogicalResult foldBranch(RuleContext context, ConditionalOpInterface branch) {

@@ -34,7 +34,9 @@ namespace {
 /// that feed it still have their flags, and a chain that dies costs nothing.
 class Sweep {
 public:
-  explicit Sweep(RewriterBase &rewriter) : rewriter(rewriter) {}
+  /// If it `isFrugal`, each change lowers the cost or the number of ops.
+  Sweep(RewriterBase &rewriter, bool isFrugal)
+      : rewriter(rewriter), isFrugal(isFrugal) {}
 
   void run(Operation *root) {
     for (Region &region : root->getRegions())
@@ -64,6 +66,7 @@ private:
   }
 
   RewriterBase &rewriter;
+  bool isFrugal;
   Reader reader{/*lookBack=*/0};
   AffineRoles roles;
   SmallVector<Entry, 0> entries;
@@ -202,7 +205,10 @@ void Sweep::rewriteBackTo(size_t numEntries) {
     SmallVector<Operation *> feeders;
     for (Value operand : op->getOperands())
       feeders.push_back(operand.getDefiningOp());
-    if (failed(simplifyOp({rewriter, reader, roles, findValues}, op)))
+    RuleContext context = {rewriter, reader, roles};
+    if (!isFrugal)
+      context.findValues = findValues;
+    if (failed(simplifyOp(context, op)))
       continue;
     hasChanged = true;
     for (Operation *feeder : feeders)
@@ -212,11 +218,13 @@ void Sweep::rewriteBackTo(size_t numEntries) {
 }
 
 bool tileir::simplify(RewriterBase &rewriter, Operation *root) {
-  for (bool isFirstRound = true;; isFirstRound = false) {
-    Sweep sweep(rewriter);
+  // A few rounds are the rule. The limit only makes it certain that they end.
+  constexpr unsigned kMaxLavishRounds = 32;
+  for (unsigned round = 0;; ++round) {
+    Sweep sweep(rewriter, /*isFrugal=*/round >= kMaxLavishRounds);
     sweep.run(root);
     if (!sweep.hasChanged)
-      return !isFirstRound || sweep.hasChangedIsolated;
+      return round > 0 || sweep.hasChangedIsolated;
   }
 }
 

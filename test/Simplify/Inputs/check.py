@@ -35,6 +35,8 @@ def choose_theory(function: ir.Op) -> BitVectors | Integers:
     types = [op.type for op in function.walk()] + [
         t for _, t in function.regions[0].arguments
     ]
+    if "f32" in types:
+        return Integers()
     is_wide = any(type[0] == "i" and width_of(type) > 16 for type in types)
     if is_wide and any(DIVIDES.search(op.name) for op in function.walk()):
         return Integers()
@@ -123,7 +125,7 @@ def choose_types(style: str, program: str, rng: random.Random) -> list[str]:
     others = ["i32", "i64", "i128"] + (
         [] if re.search(r"\b(for|if|unless) .*;", program) else ["vector<4xi16>"]
     )
-    return ["i6", "index", rng.choice(others)]
+    return ["i6", "i64" if "trunc" in program else "index", rng.choice(others)]
 
 
 def read_rules(path: str) -> list[Case]:

@@ -97,7 +97,12 @@ GENERIC = (
 def parse_functions(text: str) -> dict[str, Op]:
     """Reads what tile-opt printed with the flags `GENERIC`."""
     stack = [Op("", "", [], "", [Block()])]
+    # Values are numbered anew in each function, so that two of them compare.
+    numbers: dict[str, int] = {}
     for line in filter(None, map(str.strip, text.splitlines())):
+        if line.startswith('"func.func"'):
+            numbers.clear()
+        line = re.sub(r"%\w+", lambda m: f"%{numbers.setdefault(m[0], len(numbers))}", line)
         if line.startswith("^"):
             stack[-1].regions[-1].arguments = re.findall(r"(%\w+): (\S+) loc", line)
             continue

@@ -13,7 +13,9 @@ from ir import AFFINE_VALUES, AffineMap, Block, Op
 from smt import Arithmetic, BitVectors, Integers, Number, conjoin, disjoin, negate
 
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
-FLOAT = 0
+# A float is its rank, from -INFINITY - 1 through -1 for -0.0 and 0 for +0.0.
+INFINITY = 0x7F800000
+NAN = INFINITY + 1
 
 
 @dataclass
@@ -23,7 +25,7 @@ class Value:
 
 
 def width_of(type: str) -> int:
-    return 64 if type == "index" else int(type[1:]) if type[0] == "i" else FLOAT
+    return 64 if type == "index" else int(type[1:]) if type[0] == "i" else 0
 
 
 class Execution:
@@ -43,7 +45,9 @@ class Execution:
         poison = self.theory.declare("Bool", f"{key} is poison")
         if width := width_of(type):
             return Value(self.theory.variable(key, width), poison)
-        return Value(Number(self.theory.declare("Float32", key), FLOAT), poison)
+        math = self.math
+        rank = math.minimum(self.theory.variable(key, 32), math.constant(NAN))
+        return Value(math.maximum(rank, math.constant(-INFINITY - 1)), poison)
 
     def forbid(self, *conditions: str) -> None:
         self.undefined.append(conjoin(self.path, disjoin(*conditions)))
@@ -105,38 +109,26 @@ class Execution:
         bits = (
             text[2:] if text.startswith("0x") else struct.pack(">f", float(text)).hex()
         )
-        return Number(f"((_ to_fp 8 24) #x{bits})", FLOAT)
+        is_negative, magnitude = divmod(int(bits, 16), 2**31)
+        rank = -magnitude - 1 if is_negative else magnitude
+        return self.math.constant(NAN if magnitude > INFINITY else rank)
 
     def select(
         self, condition: str, a: Value, b: Value, poison: str = "false"
     ) -> Value:
         poison = disjoin(poison, f"(ite {condition} {a.poison} {b.poison})")
-        if a.number.width == FLOAT:
-            return Value(
-                Number(f"(ite {condition} {a.number.text} {b.number.text})", FLOAT),
-                poison,
-            )
         return Value(self.math.choose(condition, a.number, b.number), poison)
 
     def floating(self, op: Op, operands: list[Value]) -> Value:
-        a, b = (operand.number.text for operand in operands)
+        math = self.math
+        a, b = (operand.number for operand in operands)
         if op.name in ("arith.addf", "arith.subf"):
-            text = f"(fp.{op.name[6:9]} RNE {a} {b})"
-        else:
-            is_less = f"(or (fp.lt {a} {b}) (and (fp.eq {a} {b}) (fp.isNegative {a})))"
-            text = (
-                f"(ite {is_less} {a} {b})"
-                if "min" in op.name
-                else f"(ite {is_less} {b} {a})"
-            )
-            if_a, if_b = (b, a) if op.name.endswith("numf") else (a, b)
-            text = f"(ite (fp.isNaN {a}) {if_a} (ite (fp.isNaN {b}) {if_b} {text}))"
-        poison = (
-            f"(or (fp.isNaN {a}) (fp.isNaN {b}))"
-            if "nnan" in op.attributes
-            else "false"
-        )
-        return Value(Number(self.theory.define("Float32", text), FLOAT), poison)
+            return Value(self.unknown(f"{op.name} {a.text} {b.text}", op.type).number)
+        is_nan = [math.compare("=", x, math.constant(NAN)) for x in (a, b)]
+        result = math.minimum(a, b) if "min" in op.name else math.maximum(a, b)
+        if_a, if_b = (b, a) if op.name.endswith("numf") else (a, b)
+        result = math.choose(is_nan[0], if_a, math.choose(is_nan[1], if_b, result))
+        return Value(result, disjoin(*is_nan) if "nnan" in op.attributes else "false")
 
     def holds(self, predicate: str, a: Number, b: Number) -> str:
         if predicate in ("eq", "ne"):
@@ -318,10 +310,7 @@ def state_refinement(theory: BitVectors | Integers, before: Op, after: Op) -> st
         new_path, new_values = new.effects.get(location, ("false", []))
         faults.append(f"(xor {path} {new_path})")
         for a, b in zip(values, new_values):
-            if a.number.width == FLOAT:
-                same = f"(= {a.number.text} {b.number.text})"
-            else:
-                same = theory.compare("=", a.number, b.number)
+            same = theory.compare("=", a.number, b.number)
             faults.append(
                 conjoin(path, negate(a.poison), disjoin(b.poison, negate(same)))
             )

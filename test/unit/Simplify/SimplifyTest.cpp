@@ -58,10 +58,10 @@ protected:
     vector::PrintOp print;
     module->walk([&](vector::PrintOp op) { print = op; });
     ASSERT_TRUE(isa<GuardOp>(print->getParentOp()));
-    EXPECT_EQ(print->getBlock()->getOperations().size() -
-                  llvm::range_size(
-                      print->getBlock()->getOps<arith::ConstantOp>()),
-              4U);
+    EXPECT_EQ(
+        print->getBlock()->getOperations().size() -
+            llvm::range_size(print->getBlock()->getOps<arith::ConstantOp>()),
+        4U);
     auto inner = print->getParentOfType<ForOp>();
     auto outer = inner->getParentOfType<ForOp>();
     EXPECT_EQ(IndexExpr::of(Value(print.getSource())),
