@@ -24,7 +24,9 @@ def measure(command: list[str], source: str) -> float:
     times = []
     for _ in range(RUNS):
         start = spent()
-        subprocess.run(command, input=source, text=True, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            command, input=source, text=True, stdout=subprocess.DEVNULL, check=True
+        )
         times.append(1000 * (spent() - start))
     return min(times)
 
@@ -34,7 +36,10 @@ def main() -> None:
     print(f"| Chain | {' | '.join(lengths)} |\n|---{'|---' * len(lengths)}|")
     for kind in KINDS:
         sources = [write_chain(kind, int(length)) for length in lengths]
-        times = [measure([*command, "--tile-simplify"], s) - measure(command, s) for s in sources]
+        times = [
+            measure([*command, "--tile-simplify"], s) - measure(command, s)
+            for s in sources
+        ]
         print(f"| {kind} | {' | '.join(f'{time:.0f}' for time in times)} |", flush=True)
 
 

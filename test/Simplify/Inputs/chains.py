@@ -26,15 +26,48 @@ def link(k: int, op: str, operand: str, type: str = "i32") -> str:
 KINDS: dict[str, tuple[str, Callable[[int], str]]] = {
     "sum": ("i32", lambda k: link(k, "addi", cycle(k))),
     "sum-of-loads": ("i32", lambda k: load(k, "i32") + link(k, "addi", f"%l{k}")),
-    "printed-sums": ("i32", lambda k: constant(k, 1) + link(k, "addi", f"%c{k} overflow<nsw>") + f"\nvector.print %v{k + 1} : i32"),
-    "hash": ("i32", lambda k: constant(k, 31) + link(k, *(("muli", f"%c{k}") if k % 2 else ("xori", cycle(k))))),
-    "product": ("i32", lambda k: link(k, "addi" if k % 2 else "muli", cycle(k + k // 5))),
-    "max": ("i32", lambda k: constant(k, k) + link(k, "maxsi", f"%c{k}" if k % 3 else cycle(k))),
+    "printed-sums": (
+        "i32",
+        lambda k: (
+            constant(k, 1)
+            + link(k, "addi", f"%c{k} overflow<nsw>")
+            + f"\nvector.print %v{k + 1} : i32"
+        ),
+    ),
+    "hash": (
+        "i32",
+        lambda k: (
+            constant(k, 31)
+            + link(k, *(("muli", f"%c{k}") if k % 2 else ("xori", cycle(k))))
+        ),
+    ),
+    "product": (
+        "i32",
+        lambda k: link(k, "addi" if k % 2 else "muli", cycle(k + k // 5)),
+    ),
+    "max": (
+        "i32",
+        lambda k: constant(k, k) + link(k, "maxsi", f"%c{k}" if k % 3 else cycle(k)),
+    ),
     "max-of-loads": ("i32", lambda k: load(k, "i32") + link(k, "maxsi", f"%l{k}")),
     "float-max": ("f32", lambda k: link(k, "maximumf", cycle(k), "f32")),
-    "clamps": ("i32", lambda k: load(k, "i32") + link(k, "maxsi" if k % 2 else "minsi", f"%l{k}")),
-    "divisions": ("i32", lambda k: constant(k, 3 + k % 5) + link(k, *(("divsi", f"%c{k}") if k % 2 else ("addi", cycle(k // 2))))),
-    "affine": ("index", lambda k: f"%v{k + 1} = affine.apply affine_map<(a, b) -> (a + b + 1)>(%v{k}, {cycle(k)})"),
+    "clamps": (
+        "i32",
+        lambda k: load(k, "i32") + link(k, "maxsi" if k % 2 else "minsi", f"%l{k}"),
+    ),
+    "divisions": (
+        "i32",
+        lambda k: (
+            constant(k, 3 + k % 5)
+            + link(k, *(("divsi", f"%c{k}") if k % 2 else ("addi", cycle(k // 2))))
+        ),
+    ),
+    "affine": (
+        "index",
+        lambda k: (
+            f"%v{k + 1} = affine.apply affine_map<(a, b) -> (a + b + 1)>(%v{k}, {cycle(k)})"
+        ),
+    ),
 }
 
 

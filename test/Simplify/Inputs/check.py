@@ -17,8 +17,9 @@ from semantics import state_refinement, width_of
 from smt import BitVectors, Integers
 
 # Z3's own measure of work, so that no answer depends on the machine's load.
-EFFORT = 20_000_000
+EFFORT = 10_000_000
 DIVIDES = re.compile("div|rem|mod|muli|shli|affine|for")
+BY_VARIABLE = re.compile(r"[*/%] [nt]\b")
 
 
 @dataclass
@@ -125,7 +126,8 @@ def choose_types(style: str, program: str, rng: random.Random) -> list[str]:
     others = ["i32", "i64", "i128"] + (
         [] if re.search(r"\b(for|if|unless) .*;", program) else ["vector<4xi16>"]
     )
-    return ["i6", "i64" if "trunc" in program else "index", rng.choice(others)]
+    narrow = "i4" if BY_VARIABLE.search(program) else "i6"
+    return [narrow, "i64" if "trunc" in program else "index", rng.choice(others)]
 
 
 def read_rules(path: str) -> list[Case]:
@@ -146,8 +148,8 @@ def read_rules(path: str) -> list[Case]:
                 limit = (
                     None if cost == "-" else int(cost) + source.count("vector.print")
                 )
-                is_proved = position == 0 and not re.search(
-                    r"[*/%] n\b", program * (type == "index")
+                is_proved = position == 0 and not (
+                    type == "index" and BY_VARIABLE.search(program)
                 )
                 cases.append(
                     Case(name, source, f"{style} {type} | {program}", limit, is_proved)

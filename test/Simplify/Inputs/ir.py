@@ -102,7 +102,9 @@ def parse_functions(text: str) -> dict[str, Op]:
     for line in filter(None, map(str.strip, text.splitlines())):
         if line.startswith('"func.func"'):
             numbers.clear()
-        line = re.sub(r"%\w+", lambda m: f"%{numbers.setdefault(m[0], len(numbers))}", line)
+        line = re.sub(
+            r"%\w+", lambda m: f"%{numbers.setdefault(m[0], len(numbers))}", line
+        )
         if line.startswith("^"):
             stack[-1].regions[-1].arguments = re.findall(r"(%\w+): (\S+) loc", line)
             continue
