@@ -122,9 +122,9 @@ class Function:
                 )
             case ast.Name(name):
                 return self.argument(name, resize(type, 1) if name in "pq" else type)
-            case ast.Compare(left, [op], [right]):
+            case ast.Compare(left, [relation], [right]):
                 (a, type), (b, _) = self.value(left, type), self.value(right, type)
-                predicate = COMPARISONS[kind_of(op)]
+                predicate = COMPARISONS[kind_of(relation)]
                 if predicate[0] in "lg":
                     predicate = ("u" if self.ops is UNSIGNED else "s") + predicate
                 return self.emit(
