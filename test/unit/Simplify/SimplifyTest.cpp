@@ -4,6 +4,7 @@
 #include "TileIR/Index/IndexExpr.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -21,8 +22,9 @@ class SimplifyTest : public testing::Test {
 protected:
   void SetUp() override {
     DialectRegistry registry;
-    registry.insert<affine::AffineDialect, func::FuncDialect, scf::SCFDialect,
-                    TileDialect, vector::VectorDialect>();
+    registry
+        .insert<affine::AffineDialect, arith::ArithDialect, func::FuncDialect,
+                scf::SCFDialect, TileDialect, vector::VectorDialect>();
     registerConditionalInterfaceModels(registry);
     context.appendDialectRegistry(registry);
     module = parseSourceString<ModuleOp>(R"(
