@@ -11,6 +11,7 @@ function(tileir_add_unit_test folder)
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
 endfunction()
 
+tileir_add_unit_test(Analysis TileIRAnalysis)
 tileir_add_unit_test(Dialect TileIRTileDialect)
 tileir_add_unit_test(Simplify TileIRTransforms)
 tileir_add_unit_test(Target TileIRTarget)

@@ -4,12 +4,14 @@
 
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Analysis/Domain.h"
+#include "TileIR/Analysis/Footprint.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
 
 AccessPair::AccessPair(const Access &first, Operation *firstScope,
-                       const Access &second, Operation *secondScope)
+                       const Access &second, Operation *secondScope,
+                       FootprintReader *reader)
     : firstOp(first.op), secondOp(second.op) {
   if ((!first.isWrite && !second.isWrite) ||
       !mayOverlap(first.memref, second.memref))
@@ -32,7 +34,9 @@ AccessPair::AccessPair(const Access &first, Operation *firstScope,
     return;
   }
   Value buffer = getBuffer(first.memref);
-  if (buffer != getBuffer(second.memref)) {
+  if (reader ? getOrigin(reader->getBuffer(buffer)) !=
+                   getOrigin(reader->getBuffer(second.memref))
+             : buffer != getBuffer(second.memref)) {
     doubt = "the two buffers may overlap";
     return;
   }
@@ -43,15 +47,49 @@ AccessPair::AccessPair(const Access &first, Operation *firstScope,
       prover->assumeEqual(IndexExpr::symbol(variable),
                           {IndexExpr::symbol(variable), /*primed=*/true});
 
+  bool isOneView = first.subscripts && second.subscripts &&
+                   first.memref == second.memref &&
+                   (!varies(first.memref) || isAllocation(first.memref)) &&
+                   hasDistinctElements(first.memref);
+  if (isOneView)
+    assumeSameElement(first, second);
+  if (reader) {
+    compareFootprints(first, second, *reader, varies);
+  } else if (!isOneView) {
+    FootprintReader own;
+    compareFootprints(first, second, own, varies);
+  }
+  if (isOneView)
+    doubt = {};
+}
+
+void AccessPair::compareFootprints(const Access &first, const Access &second,
+                                   FootprintReader &reader,
+                                   function_ref<bool(Value)> varies) {
+  Footprint lhs = reader.read(first), rhs = reader.read(second);
   if (!first.subscripts || !second.subscripts)
     doubt = "an op may touch any element of the buffer";
-  else if (first.memref != second.memref ||
-           (varies(first.memref) && !isAllocation(first.memref)))
+  if (!lhs.memref || !rhs.memref)
+    return;
+  if (lhs.memref != rhs.memref ||
+      (varies(lhs.memref) && !isIdentified(lhs.memref))) {
     doubt = "the accesses go through different views of the buffer";
-  else if (!hasDistinctElements(first.memref))
+    return;
+  }
+  if (!lhs.hasDistinctElements || !rhs.hasDistinctElements) {
     doubt = "the buffer's strides may make it overlap itself";
-  else
-    assumeSameElement(first, second);
+    return;
+  }
+  lhs.assume(*prover, /*primed=*/false);
+  rhs.assume(*prover, /*primed=*/true);
+  for (auto [dimension, left, right] :
+       llvm::enumerate(lhs.subscripts, rhs.subscripts)) {
+    prover->assumeEqual(left, {right, /*primed=*/true});
+    if (lhs.isExact) {
+      prover->assumeAtMost(0, left);
+      prover->assumeAtMost(left, reader.getSize(lhs.memref, dimension) - 1);
+    }
+  }
 }
 
 void AccessPair::assumeSameElement(const Access &first, const Access &second) {

@@ -42,6 +42,7 @@ void tileir::buildCpuOptimizationStage(OpPassManager &pm,
 void tileir::buildLoopLoweringStage(OpPassManager &pm,
                                     const PipelineOptions &options) {
   pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createLowerBucketizePass());
   pm.addPass(createLowerLoopsPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createForallToParallelLoopPass());

@@ -634,3 +634,61 @@ func.func @atomics_stay(%A: memref<1xi32> {llvm.noalias}) {
   }
   return
 }
+
+// ---- Vectors, tile loops and nests that may be empty
+
+// Each lane counts as an access.
+// expect: loads<=56 stores<=16 at arg2=3 arg3=5
+func.func @vector_accumulators(%C: memref<?x16xf32> {llvm.noalias}, %B: memref<?x16xf32> {llvm.noalias}, %i: index, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  tile.for %k to %n {
+    %b = vector.load %B[%k, %c0] : memref<?x16xf32>, vector<8xf32>
+    %0 = vector.load %C[%i, %c0] : memref<?x16xf32>, vector<8xf32>
+    %1 = arith.addf %0, %b : vector<8xf32>
+    vector.store %1, %C[%i, %c0] : memref<?x16xf32>, vector<8xf32>
+    %2 = vector.load %C[%i, %c8] : memref<?x16xf32>, vector<8xf32>
+    %3 = arith.mulf %2, %b : vector<8xf32>
+    vector.store %3, %C[%i, %c8] : memref<?x16xf32>, vector<8xf32>
+  }
+  return
+}
+
+// expect: loads<=1 stores<=1 at arg1=3 arg2=4 arg3=5
+func.func @guarded_nest(%A: memref<?xi32>, %i: index, %n: index, %m: index) {
+  tile.for %x to %n {
+    tile.guard %i < %m {
+      tile.for %y to %m {
+        %0 = memref.load %A[%i] : memref<?xi32>
+        %1 = arith.addi %0, %0 : i32
+        memref.store %1, %A[%i] : memref<?xi32>
+      }
+    }
+  }
+  return
+}
+
+// expect: loads<=8 stores<=1 at arg1=7
+func.func @distinct_by_symbolic_range(%A: memref<?xi32>, %i: index) {
+  tile.for %j to %i {
+    %0 = memref.load %A[%j] : memref<?xi32>
+    %1 = memref.load %A[%i] : memref<?xi32>
+    %2 = arith.subi %1, %0 : i32
+    memref.store %2, %A[%i] : memref<?xi32>
+  }
+  return
+}
+
+// The last store moves past the branch, so the load must not move before it.
+// expect: loads<=2 stores<=2 at arg1=1 arg2=2
+func.func @distinct_only_under_a_guard(%A: memref<8xi32>, %i: index, %j: index) -> i32 {
+  %seven = arith.constant 7 : i32
+  memref.store %seven, %A[%i] : memref<8xi32>
+  %differ = arith.cmpi ne, %i, %j : index
+  scf.if %differ {
+    %0 = memref.load %A[%j] : memref<8xi32>
+    memref.store %0, %A[%i] : memref<8xi32>
+  }
+  %1 = memref.load %A[%j] : memref<8xi32>
+  return %1 : i32
+}

@@ -8,6 +8,8 @@
 
 namespace mlir::tileir {
 
+class FootprintReader;
+
 /// Where a loop variable of the second access lies against one of the first.
 struct Direction {
   enum Sign { Earlier, Same, Later };
@@ -36,8 +38,10 @@ class AccessPair {
 public:
   AccessPair(const Access &first, const Access &second, Operation *scope)
       : AccessPair(first, scope, second, scope) {}
+  /// With a `reader`, it reads subscripts in depth and takes accesses to be in
+  /// bounds, which is more precise and takes longer.
   AccessPair(const Access &first, Operation *firstScope, const Access &second,
-             Operation *secondScope);
+             Operation *secondScope, FootprintReader *reader = nullptr);
 
   /// Whether they can't conflict in any direction, for a plain reason.
   bool isUnrelated() const { return !prover; }
@@ -48,11 +52,38 @@ public:
 
 private:
   void assumeSameElement(const Access &first, const Access &second);
+  void compareFootprints(const Access &first, const Access &second,
+                         FootprintReader &reader,
+                         function_ref<bool(Value)> varies);
 
   Operation *firstOp, *secondOp;
   std::optional<Prover> prover;
   StringRef doubt;
 };
+
+/// A run of `from` and a later one of `to` that may touch one element.
+struct Dependence {
+  enum Kind { ReadAfterWrite, WriteAfterRead, WriteAfterWrite };
+  Kind kind;
+  /// Positions among the function's `getMemoryOps`.
+  unsigned from, to;
+  /// The depth of the outermost common loop whose iteration differs, if any.
+  std::optional<unsigned> carrier;
+
+  auto operator<=>(const Dependence &) const = default;
+};
+
+/// The ops inside `root` that have no regions and read or write memory, in
+/// pre-order. Deallocations and barriers are not among them.
+SmallVector<Operation *, 0> getMemoryOps(Operation *root);
+
+/// The variable of each dimension of a loop, or one null for a loop that has
+/// none. Empty for any other op. Each counts for one level of depth.
+SmallVector<Value> getLoopLevels(Operation *op);
+
+/// Every dependence inside `root`, sorted, with parallel loops taken to run in
+/// order.
+std::vector<Dependence> findDependences(Operation *root);
 
 } // namespace mlir::tileir
 

@@ -66,6 +66,29 @@ def SimplifyPass : Pass<"tile-simplify"> {
 // Memory analyses and promotion
 //===----------------------------------------------------------------------===//
 
+def PrintBoundsPass : Pass<"tile-print-bounds"> {
+  let summary = "Print the boxes of each buffer that code reads and writes";
+  let description = [{
+    Writes a line of JSON to stdout for each function, for each op with a
+    `tile.scope` attribute, and for the body of each such loop.
+  }];
+}
+
+def PrintDependencesPass : Pass<"tile-print-dependences"> {
+  let summary = "Print the accesses of each function and their dependences";
+  let description = [{
+    Writes a line of JSON to stdout for each function: the buffers that it reads
+    and writes, the normal form of each access, and every dependence with the
+    loop that carries it.
+  }];
+}
+
+def LowerBucketizePass : Pass<"tile-lower-bucketize"> {
+  let summary = "Turn tile.bucketize into a binary search";
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
+                           "scf::SCFDialect"];
+}
+
 def PromoteScalarsPass : Pass<"tile-promote-scalars"> {
   let summary = "Keep memory elements and vectors in SSA values";
   let description = [{

@@ -227,6 +227,10 @@ class Run:
             for part in ("offsets", "sizes", "strides")
         )
 
+        for offset, size, stride, limit in zip(offsets, sizes, strides, source.shape):
+            if offset < 0 or offset + (size - 1) * stride >= limit:
+                raise OutOfBounds(f"a view of {source.buffer}")
+
         def locate(at: list[int]) -> tuple[int, ...]:
             return source.locate([o + i * s for o, i, s in zip(offsets, at, strides)])
 

@@ -168,3 +168,36 @@ def calls(function: Op, count: int) -> Iterator[tuple[list[int], int | None, Run
             )
         except OutOfBounds:
             continue
+
+
+def _affine_block(rng: random.Random, variables: list[str], is_linear: bool) -> str:
+    def subscript(most: int) -> str:
+        terms = [f"{v} * {rng.randint(-1, most)}" for v in variables]
+        return " + ".join([*terms, str(rng.randint(0, 3))])
+
+    lines = []
+    for _ in range(1 if is_linear else rng.randint(1, 2)):
+        if len(variables) < 3 and rng.random() < 0.75:
+            names, iv = ", ".join(variables), f"%i{len(variables)}"
+            outer = f"d{len(variables) - 1}" if variables and rng.random() < 0.3 else 0
+            dims = ", ".join(f"d{i}" for i in range(len(variables)))
+            low = f"affine_map<({dims}) -> ({outer})>({names})"
+            step = 1 if is_linear and variables else rng.randint(1, 2)
+            body = _affine_block(rng, [*variables, iv], is_linear)
+            lines.append(f"affine.for {iv} = {low} to 4 step {step} {{\n{body}\n}}")
+            continue
+        for kind in ("load", "store %x,"):
+            wraps = [""] if is_linear else ["", "", " floordiv 2", " mod 3"]
+            row, column = (f"({subscript(n)}){rng.choice(wraps)} + 12" for n in (1, 2))
+            lines.append(f"affine.{kind} %A[{row}, {column}] : memref<40x40xi32>")
+    return "\n".join(lines)
+
+
+def generate_affine(count: int) -> str:
+    """Nests that do the same in every run, so that a trace is the whole truth."""
+    return "".join(
+        f"func.func @{'linear' if seed % 2 else 'affine'}{seed}"
+        "(%A: memref<40x40xi32>, %x: i32) {\n"
+        f"{_affine_block(random.Random(seed), [], bool(seed % 2))}\nreturn\n}}\n"
+        for seed in range(count)
+    )

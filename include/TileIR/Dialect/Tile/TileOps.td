@@ -4,6 +4,7 @@
 #define TILEIR_DIALECT_TILE_TILEOPS_TD
 
 include "TileIR/Dialect/Tile/LoopOps.td"
+include "TileIR/Dialect/Tile/SearchOps.td"
 include "TileIR/Dialect/Tile/ViewOps.td"
 
 #endif // TILEIR_DIALECT_TILE_TILEOPS_TD
