@@ -2,6 +2,8 @@
 
 #include "TileIR/Index/Term.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+
 namespace mlir::tileir::terms {
 
 //===----------------------------------------------------------------------===//

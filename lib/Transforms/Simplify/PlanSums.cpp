@@ -2,6 +2,9 @@
 
 #include "Planner.h"
 
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+
 namespace mlir::tileir::terms {
 
 static bool isAllNegative(const Term &term) {
