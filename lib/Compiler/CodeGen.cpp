@@ -2,6 +2,7 @@
 
 #include "TileIR/Compiler/CodeGen.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -18,13 +19,10 @@
 #include <mutex>
 
 using namespace llvm;
-using mlir::tileir::CpuTarget;
 using mlir::tileir::Emit;
 
-/// The machine is the architecture's baseline: each function names its own
-/// processor, so that an entry point can test for it first.
 static Expected<std::unique_ptr<TargetMachine>>
-createMachine(const CpuTarget &target) {
+createMachine(const Triple &triple, StringRef processor, StringRef features) {
   static std::once_flag once;
   std::call_once(once, [] {
     InitializeAllTargetInfos();
@@ -34,14 +32,13 @@ createMachine(const CpuTarget &target) {
     InitializeAllAsmParsers();
   });
 
-  Triple triple(target.triple);
   std::string error;
   const Target *backEnd = TargetRegistry::lookupTarget(triple, error);
   if (!backEnd)
     return createStringError(error);
   return std::unique_ptr<TargetMachine>(backEnd->createTargetMachine(
-      triple, triple.isX86() ? "x86-64" : "generic", "", TargetOptions(),
-      Reloc::PIC_, std::nullopt, CodeGenOptLevel::Default));
+      triple, processor, features, TargetOptions(), Reloc::PIC_, std::nullopt,
+      CodeGenOptLevel::Default));
 }
 
 static bool holdsVectors(const BasicBlock *block) {
@@ -117,12 +114,12 @@ static void collectError(const DiagnosticInfo *diagnostic, void *stream) {
   diagnostic->print(printer);
 }
 
-mlir::FailureOr<std::string>
-mlir::tileir::generateCpuCode(ModuleOp module, const CpuTarget &target,
-                              Emit emit, bool asWritten) {
-  Expected<std::unique_ptr<TargetMachine>> machine = createMachine(target);
+static mlir::FailureOr<std::string>
+generateCode(mlir::Operation *module,
+             Expected<std::unique_ptr<TargetMachine>> machine, Emit emit,
+             bool asWritten) {
   if (!machine)
-    return emitError(module.getLoc(), toString(machine.takeError()));
+    return emitError(module->getLoc(), toString(machine.takeError()));
 
   std::string errors;
   raw_string_ostream errorStream(errors);
@@ -136,6 +133,28 @@ mlir::tileir::generateCpuCode(ModuleOp module, const CpuTarget &target,
   optimize(*translated, **machine, asWritten);
   std::string bytes = print(*translated, **machine, emit);
   if (!errors.empty())
-    return emitError(module.getLoc(), "LLVM cannot compile this: ") << errors;
+    return emitError(module->getLoc(), "LLVM cannot compile this: ") << errors;
   return bytes;
+}
+
+mlir::FailureOr<std::string>
+mlir::tileir::generateCpuCode(ModuleOp module, const CpuTarget &target,
+                              Emit emit, bool asWritten) {
+  // The machine is the architecture's baseline: each function names its own
+  // processor, so that an entry point can test for it first.
+  Triple triple(target.triple);
+  return generateCode(
+      module, createMachine(triple, triple.isX86() ? "x86-64" : "generic", ""),
+      emit, asWritten);
+}
+
+mlir::FailureOr<std::string>
+mlir::tileir::generateGpuCode(ModuleOp module, const GpuTarget &target,
+                              Emit emit) {
+  // LLVM's default options fuse no multiply that lacks `contract`, and mark the
+  // others `.rn` so that ptxas won't either.
+  return generateCode(
+      getSingleElement(module.getOps<gpu::GPUModuleOp>()),
+      createMachine(Triple(target.triple), target.chip, target.features), emit,
+      /*asWritten=*/false);
 }

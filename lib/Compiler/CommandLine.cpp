@@ -69,13 +69,19 @@ int tileir::runTool(
   llvm::InitLLVM init(argc, argv);
   llvm::install_fatal_error_handler(exitOnFatalError);
 
-  enum class Target { Cpu };
+  enum class Target { Cpu, Sm80, Sm90a };
   cl::cat category(getToolCategory());
   static cl::opt<std::string> input(cl::Positional, cl::desc("<input.mlir>"),
                                     cl::init("-"), category);
   static cl::opt<Target> target(
       "target", cl::desc("What to compile for"), cl::init(Target::Cpu),
-      cl::values(clEnumValN(Target::Cpu, "cpu", "A CPU (default)")), category);
+      cl::values(clEnumValN(Target::Cpu, "cpu", "A CPU (default)"),
+                 clEnumValN(Target::Sm80, "sm_80", "NVIDIA Ampere and later"),
+                 clEnumValN(Target::Sm90a, "sm_90a", "NVIDIA Hopper")),
+      category);
+  static cl::opt<bool> simulate(
+      "simulate", cl::desc("Run GPU code on the host (not available yet)"),
+      category);
   static cl::opt<std::string> cpu(
       "cpu", cl::desc("The processor; by default the host"),
       cl::value_desc("name"), category);
@@ -95,7 +101,14 @@ int tileir::runTool(
         report(llvm::createStringError("invalid command line; see --help")));
   }
 
+  if (simulate)
+    return failed(report(llvm::createStringError(
+        "there is no simulator yet; for a GPU, tile-compile has --emit=ptx, "
+        "cubin, llvm and schedule")));
+
   CompileOptions options;
+  if (target != Target::Cpu)
+    options.chip = target == Target::Sm80 ? "sm_80" : "sm_90a";
   options.cpu = cpu;
   options.fastMath = fastMath;
   options.schedule = schedule;

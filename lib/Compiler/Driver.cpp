@@ -12,7 +12,9 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
@@ -24,7 +26,9 @@ void tileir::registerCompilerDialects(DialectRegistry &registry) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerBuiltinDialectTranslation(registry);
+  registerGPUDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
+  registerNVVMDialectTranslation(registry);
   registerOpenMPDialectTranslation(registry);
   registerTileIRDialects(registry);
 }
@@ -84,12 +88,36 @@ static SmallVector<Signature> getSignatures(ModuleOp lowered, ModuleOp input) {
   return signatures;
 }
 
+static FailureOr<std::string> compileForGpu(ModuleOp module,
+                                            const CompileOptions &options,
+                                            Emit emit,
+                                            const ScratchFile &script) {
+  MLIRContext *context = module.getContext();
+  if (!llvm::is_contained(
+          {Emit::Ptx, Emit::Cubin, Emit::LLVMIR, Emit::Schedule}, emit))
+    return emitError(UnknownLoc::get(context), "code for ")
+           << options.chip
+           << " cannot be linked or run yet, as there is no launcher; "
+              "tile-compile has --emit=ptx, cubin, llvm and schedule";
+  FailureOr<GpuTarget> target = diagnose(context, GpuTarget::get(options.chip));
+  if (failed(target) || failed(runPasses(module, [&](OpPassManager &pm) {
+        buildGpuPipeline(pm, options);
+      })))
+    return failure();
+  if (emit == Emit::Schedule)
+    return diagnose(context, script.read());
+
+  FailureOr<std::string> code = generateGpuCode(module, *target, emit);
+  if (failed(code) || emit == Emit::LLVMIR)
+    return code;
+  if (emit == Emit::Ptx)
+    return describeLaunches(module) + *code;
+  return diagnose(context, assemblePtx(*code, *target));
+}
+
 FailureOr<Compiled> tileir::compile(ModuleOp input, CompileOptions options,
                                     Emit emit) {
   MLIRContext *context = input.getContext();
-  FailureOr<CpuTarget> target = diagnose(context, CpuTarget::get(options.cpu));
-  if (failed(target))
-    return failure();
   ScratchFile script;
   if (emit == Emit::Schedule) {
     if (llvm::Error error = script.create("mlir"))
@@ -98,6 +126,20 @@ FailureOr<Compiled> tileir::compile(ModuleOp input, CompileOptions options,
   }
 
   OwningOpRef<ModuleOp> module = input.clone();
+  if (!options.chip.empty()) {
+    FailureOr<std::string> bytes =
+        compileForGpu(*module, options, emit, script);
+    if (failed(bytes))
+      return failure();
+    return Compiled{std::move(*bytes)};
+  }
+
+  if (emit == Emit::Ptx || emit == Emit::Cubin)
+    return emitError(UnknownLoc::get(context),
+                     "PTX and cubins need --target=sm_80 or sm_90a");
+  FailureOr<CpuTarget> target = diagnose(context, CpuTarget::get(options.cpu));
+  if (failed(target))
+    return failure();
   if (options.reference)
     dropFastMathFlags(*module);
   if (failed(runPasses(*module, [&](OpPassManager &pm) {

@@ -31,6 +31,7 @@ void tileir::buildImportStage(OpPassManager &pm,
 void tileir::buildCpuOptimizationStage(OpPassManager &pm,
                                        const PipelineOptions &options) {
   pm.addPass(createSchedulePass({.cpu = options.cpu,
+                                 .chip = options.chip,
                                  .scriptPath = options.schedule,
                                  .printTo = options.printScheduleTo}));
   pm.addPass(createVerifyMarksPass());
@@ -87,16 +88,38 @@ void tileir::buildCpuPipeline(OpPassManager &pm,
   buildLLVMLoweringStage(pm, options);
 }
 
+void tileir::buildGpuPipeline(OpPassManager &pm,
+                              const PipelineOptions &options) {
+  buildImportStage(pm, options);
+  // With a chip, only the automatic schedule differs.
+  buildCpuOptimizationStage(pm, options);
+  pm.addPass(memref::createExpandReallocPass());
+  pm.addPass(createOutlineKernelsPass({.chip = options.chip}));
+  buildLoopLoweringStage(pm, options);
+  pm.addPass(createCSEPass());
+  pm.addPass(createConvertToNVVMPass({.chip = options.chip}));
+  pm.addPass(createCheckConvertedPass({.gpu = true}));
+}
+
 namespace {
-struct TextualOptions : PassPipelineOptions<TextualOptions> {
-  Option<std::string> cpu{*this, "cpu",
-                          llvm::cl::desc("The processor; by default the host")};
+struct CommonOptions : mlir::detail::PassOptions {
   Option<bool> fastMath{
       *this, "fast-math",
       llvm::cl::desc("Allow floats to be reordered and approximated")};
   Option<std::string> schedule{
       *this, "schedule",
       llvm::cl::desc("A script to replace the automatic schedule")};
+};
+
+struct TextualOptions : CommonOptions {
+  Option<std::string> cpu{*this, "cpu",
+                          llvm::cl::desc("The processor; by default the host")};
+};
+
+struct TextualGpuOptions : CommonOptions {
+  Option<std::string> chip{*this, "chip",
+                           llvm::cl::desc("The GPU: sm_80 or sm_90a"),
+                           llvm::cl::init("sm_80")};
 };
 } // namespace
 
@@ -113,6 +136,13 @@ void tileir::registerTileIRPipelines() {
   registerPipeline("tile-cpu-pipeline",
                    "Compile for a CPU, down to the llvm dialect",
                    buildCpuPipeline);
+  PassPipelineRegistration<TextualGpuOptions>(
+      "tile-gpu-pipeline", "Compile for a GPU, down to the nvvm dialect",
+      [](OpPassManager &pm, const TextualGpuOptions &given) {
+        buildGpuPipeline(pm, {.fastMath = given.fastMath,
+                              .schedule = given.schedule,
+                              .chip = given.chip});
+      });
   registerPipeline("tile-import-stage",
                    "Turn any input into functions on memrefs",
                    buildImportStage);

@@ -37,7 +37,7 @@ def _difference(program: Program, expected: Memory, actual: Memory) -> str | Non
     return None
 
 
-def _compare(program: Program, reference: Path, ours: Path) -> str | None:
+def compare(program: Program, reference: Path, ours: Path) -> str | None:
     expected, actual = Memory(program), Memory(program)
     expected.call(entry_point(reference, program.name))
     actual.call(entry_point(ours, program.name))
@@ -82,7 +82,7 @@ def find_failures(
             return
         build_plainly(source, reference)
         for program in programs:
-            if complaint := _in_child(lambda p=program: _compare(p, reference, ours)):
+            if complaint := _in_child(lambda p=program: compare(p, reference, ours)):
                 yield program, complaint
 
 

@@ -18,7 +18,17 @@
 
 namespace mlir::tileir {
 
-enum class Emit { SharedLibrary, Object, Assembly, LLVMIR, Header, Schedule };
+/// A GPU has only the last four so far, and a CPU has no PTX or cubin.
+enum class Emit {
+  SharedLibrary,
+  Object,
+  Assembly,
+  Header,
+  LLVMIR,
+  Schedule,
+  Ptx,
+  Cubin,
+};
 
 struct CompileOptions : PipelineOptions {
   /// Also export `Signature::getPackedEntryName`.

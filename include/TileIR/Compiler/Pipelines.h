@@ -21,6 +21,8 @@ struct PipelineOptions {
   bool reference = false;
   /// If not empty, the path to write the schedule's script to.
   std::string printScheduleTo;
+  /// See `GpuTarget::get`. Empty for a CPU.
+  std::string chip;
 };
 
 // The stages, in order. Each takes a pass manager for a module.
@@ -45,6 +47,10 @@ void buildCpuFrontStages(OpPassManager &pm, const PipelineOptions &options);
 
 /// Every stage: `--tile-cpu-pipeline`.
 void buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+/// Every stage for a GPU: `--tile-gpu-pipeline`. Kernels end in the llvm and
+/// nvvm dialects, and the host code that launches them in `scf` and `gpu`.
+void buildGpuPipeline(OpPassManager &pm, const PipelineOptions &options);
 
 void registerTileIRPipelines();
 

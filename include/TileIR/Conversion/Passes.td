@@ -114,8 +114,25 @@ def TargetCpuPass : Pass<"tile-target-cpu", "ModuleOp"> {
   let dependentDialects = ["LLVM::LLVMDialect"];
 }
 
+def ConvertToNVVMPass : Pass<"tile-convert-to-nvvm", "ModuleOp"> {
+  let summary = "Lower GPU modules to the llvm and nvvm dialects";
+  let description = [{
+    The result needs no library: math functions are inlined, and what has no
+    instruction and no approximation is an error. Kernels take a pointer for each
+    memref, and those of its numbers that its type leaves open. Host code stays
+    as it is.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "", "The GPU, such as sm_90a">
+  ];
+}
+
 def CheckConvertedPass : Pass<"tile-check-converted", "ModuleOp"> {
   let summary = "Fail if anything is left that LLVM cannot take";
+  let options = [
+    Option<"gpu", "gpu", "bool", "false",
+           "Expect GPU modules, and structured host code that launches them">
+  ];
 }
 
 #endif // TILEIR_CONVERSION_PASSES_TD

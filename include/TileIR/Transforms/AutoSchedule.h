@@ -9,6 +9,7 @@
 #define TILEIR_TRANSFORMS_AUTOSCHEDULE_H
 
 #include "TileIR/Target/CpuTarget.h"
+#include "TileIR/Target/GpuTarget.h"
 #include "TileIR/Transforms/Schedule.h"
 
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
@@ -67,6 +68,11 @@ private:
 /// that already have marks stay as they are.
 void scheduleForCpu(ScriptWriter &script, func::FuncOp function,
                     const CpuTarget &target);
+
+/// Binds the independent loops of `function` to the blocks and threads of
+/// `target`, unless some loop has a mark already.
+void scheduleForGpu(ScriptWriter &script, func::FuncOp function,
+                    const GpuTarget &target);
 
 } // namespace mlir::tileir
 

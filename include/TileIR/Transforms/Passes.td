@@ -160,6 +160,8 @@ def SchedulePass : Pass<"tile-schedule", "ModuleOp"> {
   let options = [
     Option<"cpu", "cpu", "std::string", "",
            "The processor to schedule for; by default the host">,
+    Option<"chip", "chip", "std::string", "",
+           "The GPU to schedule for instead, such as sm_90a">,
     Option<"scriptPath", "script", "std::string", "",
            "A Transform script to apply instead of the automatic schedule">,
     Option<"printTo", "print-to", "std::string", "",
@@ -211,6 +213,26 @@ def LowerLoopsPass : Pass<"tile-lower-loops"> {
     and unrolled ones are then unrolled. Guards become `scf.if`.
   }];
   let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
+                           "scf::SCFDialect"];
+}
+
+//===----------------------------------------------------------------------===//
+// GPU
+//===----------------------------------------------------------------------===//
+
+def OutlineKernelsPass : Pass<"tile-outline-kernels", "ModuleOp"> {
+  let summary = "Divide functions into host code and GPU kernels";
+  let description = [{
+    Each nest that is bound to GPU axes becomes a `gpu.func`, and whatever else
+    touches memory runs in kernels of one thread. The host keeps the control flow
+    around them, and allocates with `gpu.alloc`. A binding that would need a
+    barrier or shared memory is an error. Marks must have been verified.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "", "The GPU, such as sm_90a">
+  ];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "gpu::GPUDialect", "memref::MemRefDialect",
                            "scf::SCFDialect"];
 }
 

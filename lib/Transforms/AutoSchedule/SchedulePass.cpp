@@ -64,13 +64,19 @@ struct SchedulePass : tileir::impl::SchedulePassBase<SchedulePass> {
   }
 
   LogicalResult applyAutomatic() {
-    llvm::Expected<CpuTarget> target = CpuTarget::get(cpu);
+    return chip.empty() ? applyAutomatic(CpuTarget::get(cpu), scheduleForCpu)
+                        : applyAutomatic(GpuTarget::get(chip), scheduleForGpu);
+  }
+
+  template <typename Target, typename Scheduler>
+  LogicalResult applyAutomatic(llvm::Expected<Target> target,
+                               Scheduler schedule) {
     if (!target)
       return emitError(getOperation().getLoc(),
                        llvm::toString(target.takeError()));
     ScriptWriter writer(&getContext());
     for (auto function : getOperation().getOps<func::FuncOp>())
-      scheduleForCpu(writer, function, *target);
+      schedule(writer, function, *target);
     return print(*std::move(writer).finish());
   }
 
