@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/Host.h"
@@ -69,7 +70,7 @@ static Expected<CpuTarget> describeHost() {
   return target;
 }
 
-Expected<CpuTarget> CpuTarget::get(StringRef cpuName) {
+static Expected<CpuTarget> describeNamed(StringRef cpuName) {
   if (cpuName.empty() || cpuName == "native")
     return describeHost();
 
@@ -93,4 +94,30 @@ Expected<CpuTarget> CpuTarget::get(StringRef cpuName) {
   return createStringError("unknown processor '" + cpuName +
                            "': give 'native', or LLVM's name for an x86-64 or "
                            "AArch64 one, such as x86-64-v3 or neoverse-n1");
+}
+
+Expected<CpuTarget> CpuTarget::get(StringRef description) {
+  SmallVector<StringRef> parts;
+  description.split(parts, ':');
+  Expected<CpuTarget> target = describeNamed(parts.front());
+  if (!target)
+    return target;
+  for (StringRef amendment : drop_begin(parts)) {
+    auto [key, text] = amendment.split('=');
+    int64_t *cache = StringSwitch<int64_t *>(key)
+                         .Case("l1", &target->l1Bytes)
+                         .Case("l2", &target->l2Bytes)
+                         .Case("l3", &target->l3Bytes)
+                         .Default(nullptr);
+    int64_t number;
+    if ((!cache && key != "cores") || text.getAsInteger(10, number) ||
+        number < 1 || number > (cache ? 1 << 24 : 1 << 12))
+      return createStringError("cannot amend a processor by '" + amendment +
+                               "': give cores=N, or l1, l2 or l3=KIB");
+    if (cache)
+      *cache = number << 10;
+    else
+      target->cores = number;
+  }
+  return target;
 }

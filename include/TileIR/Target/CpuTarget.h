@@ -13,9 +13,10 @@ namespace mlir::tileir {
 
 /// An x86-64 or AArch64 processor.
 struct CpuTarget {
-  /// Describes the processor that LLVM calls `cpuName`, with typical caches and
-  /// cores. An empty name, or "native", gives the host, with its own.
-  static llvm::Expected<CpuTarget> get(llvm::StringRef cpuName);
+  /// Describes a processor by LLVM's name for it, with typical caches and
+  /// cores. An empty name, or "native", gives the host, with its own. Cores and
+  /// KiB of cache may follow, as in "znver4:cores=16:l2=1024".
+  static llvm::Expected<CpuTarget> get(llvm::StringRef description);
 
   /// In LLVM's spelling. The features, as in "+avx2,-avx512f", amend those that
   /// the name implies.
