@@ -6,14 +6,17 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SmallWork.h"
 #include "TileIR/Conversion/Lowering.h"
 #include "TileIR/Conversion/Passes.h"
 #include "TileIR/Transforms/Expand.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -115,7 +118,7 @@ class ShareBuilder {
 public:
   ShareBuilder(RewriterBase &rewriter, scf::ParallelOp loop);
 
-  void buildEqualShare(SymbolTable &symbols);
+  void buildEqualShare(Value thread, Value threads);
   /// `counter` holds the first iteration that no thread has taken.
   void buildBalancedShare(Value counter);
 
@@ -124,7 +127,6 @@ private:
   Value apply(Value lhs, Value rhs) {
     return rewriter.createOrFold<Op>(loc, lhs, rhs);
   }
-  Value askOpenMP(StringRef name, SymbolTable &symbols);
   SmallVector<Value> delinearize(Value number, ArrayRef<Value> extents);
   void moveBodyHere(ArrayRef<Value> indices);
 
@@ -150,7 +152,8 @@ ShareBuilder::ShareBuilder(RewriterBase &rewriter, scf::ParallelOp loop)
   }
 }
 
-Value ShareBuilder::askOpenMP(StringRef name, SymbolTable &symbols) {
+static Value askOpenMP(RewriterBase &rewriter, Location loc, StringRef name,
+                       SymbolTable &symbols) {
   Type type = rewriter.getI32Type();
   if (!symbols.lookup(name)) {
     auto declaration =
@@ -186,9 +189,7 @@ void ShareBuilder::moveBodyHere(ArrayRef<Value> indices) {
   rewriter.eraseOp(loop);
 }
 
-void ShareBuilder::buildEqualShare(SymbolTable &symbols) {
-  Value threads = askOpenMP("omp_get_num_threads", symbols);
-  Value thread = askOpenMP("omp_get_thread_num", symbols);
+void ShareBuilder::buildEqualShare(Value thread, Value threads) {
   Value share = apply<arith::DivUIOp>(total, threads);
   Value leftOver = apply<arith::RemUIOp>(total, threads);
   auto getStart = [&](Value rank) {
@@ -240,26 +241,75 @@ void tileir::convertToOpenMP(RewriterBase &rewriter, scf::ParallelOp loop,
                              SymbolTable &symbols) {
   Location loc = loop.getLoc();
   rewriter.setInsertionPoint(loop);
+  ImplicitLocOpBuilder here(loc, rewriter);
+  Value isSmall = testIsSmall(here, loop);
   auto team = omp::ParallelOp::create(rewriter, loc);
   SmallVector<Value> operands;
   func::FuncOp worker = outline(rewriter, loop, symbols, operands);
+  auto addParameter = [&](Type type) {
+    (void)worker.insertArgument(worker.getNumArguments(), type, nullptr, loc);
+    return worker.getArguments().back();
+  };
 
   ShareBuilder builder(rewriter, loop);
-  if (loop->hasAttr(kBalancedAttr)) {
+  bool isBalanced = loop->hasAttr(kBalancedAttr);
+  if (isBalanced) {
     auto type = MemRefType::get({}, rewriter.getI64Type());
-    (void)worker.insertArgument(operands.size(), type, nullptr, loc);
-    builder.buildBalancedShare(worker.getArguments().back());
+    builder.buildBalancedShare(addParameter(type));
     rewriter.setInsertionPoint(team);
     operands.push_back(memref::AllocaOp::create(rewriter, loc, type));
     Value zero = arith::ConstantIntOp::create(rewriter, loc, 0, 64);
     memref::StoreOp::create(rewriter, loc, zero, operands.back(), ValueRange());
   } else {
-    builder.buildEqualShare(symbols);
+    Value thread = addParameter(rewriter.getIndexType());
+    builder.buildEqualShare(thread, addParameter(rewriter.getIndexType()));
   }
 
+  auto callWorker = [&](bool inTeam) {
+    SmallVector<Value> arguments = operands;
+    for (auto [query, alone] : {std::pair("omp_get_thread_num", 0),
+                                std::pair("omp_get_num_threads", 1)})
+      if (!isBalanced)
+        arguments.push_back(
+            inTeam ? askOpenMP(rewriter, loc, query, symbols)
+                   : arith::ConstantIndexOp::create(rewriter, loc, alone));
+    func::CallOp::create(rewriter, loc, worker, arguments);
+  };
   rewriter.createBlock(&team.getRegion());
-  func::CallOp::create(rewriter, loc, worker, operands);
+  callWorker(/*inTeam=*/true);
   omp::TerminatorOp::create(rewriter, loc);
+  if (!isSmall)
+    return;
+  // One copy of the loops is enough to compile.
+  worker.setNoInline(true);
+  rewriter.setInsertionPoint(team);
+  auto choice = scf::IfOp::create(rewriter, loc, isSmall, /*withElse=*/true);
+  rewriter.moveOpBefore(team, choice.elseYield());
+  rewriter.setInsertionPoint(choice.thenYield());
+  callWorker(/*inTeam=*/false);
+}
+
+/// Streaming stores may become visible to other threads late and out of order.
+static void fenceStreamingStores(RewriterBase &rewriter,
+                                 func::FuncOp function) {
+  bool streams = false;
+  SmallVector<Operation *> handovers;
+  function.walk([&](Operation *op) {
+    if (auto store = dyn_cast<vector::StoreOp>(op))
+      streams |= store.getNontemporal();
+    else if (auto store = dyn_cast<memref::StoreOp>(op))
+      streams |= store.getNontemporal();
+    else if (isa<func::ReturnOp, omp::ParallelOp>(op) ||
+             (isa<func::CallOp>(op) &&
+              !isa<omp::ParallelOp>(op->getParentOp())))
+      handovers.push_back(op);
+  });
+  for (Operation *op :
+       streams ? ArrayRef(handovers) : ArrayRef<Operation *>()) {
+    rewriter.setInsertionPoint(op);
+    LLVM::FenceOp::create(rewriter, op->getLoc(),
+                          LLVM::AtomicOrdering::seq_cst);
+  }
 }
 
 namespace {
@@ -280,6 +330,8 @@ struct ParallelToOpenMPPass
     SymbolTable symbols(getOperation());
     for (scf::ParallelOp loop : loops)
       convertToOpenMP(rewriter, loop, symbols);
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      fenceStreamingStores(rewriter, function);
   }
 };
 } // namespace

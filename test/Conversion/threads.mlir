@@ -6,10 +6,12 @@
 
 // CHECK-LABEL: func private @strides.thread
 // CHECK-SAME:    memref<?x?x?xi64> {llvm.noalias}
-// CHECK:         omp_get_thread_num
 // CHECK-LABEL: func @strides(
+// CHECK:         scf.if
+// CHECK:           call @strides.thread
 // CHECK:         omp.parallel
-// CHECK-NEXT:      call @strides.thread
+// CHECK:           omp_get_thread_num
+// CHECK:           call @strides.thread
 func.func @strides(%a: memref<?x?x?xi64> {llvm.noalias}, %from: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

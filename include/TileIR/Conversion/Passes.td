@@ -44,8 +44,10 @@ def ParallelToOpenMPPass : Pass<"tile-parallel-to-openmp", "ModuleOp"> {
     Each outermost `scf.parallel` without reductions becomes a function that runs
     one thread's share, called from an `omp.parallel`. Shares are contiguous and
     equal; under `tile.balanced`, threads take one iteration at a time instead.
+    Where run-time sizes leave little work, the caller runs the function alone.
   }];
-  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "LLVM::LLVMDialect", "memref::MemRefDialect",
                            "omp::OpenMPDialect"];
 }
 
