@@ -5,6 +5,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Dominators.h"
@@ -66,6 +67,19 @@ static void pinScheduledLoops(Function &function) {
   }
 }
 
+/// LLVM takes all loops to be equally long, so a short edge loop that is nested
+/// deeply would win the registers that a long kernel needs.
+static void weighLoops(Function &function, FunctionAnalysisManager &analyses) {
+  constexpr unsigned maxWeight = 1024;
+  auto &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  for (Loop *loop :
+       analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+    if (unsigned trips = evolution.getSmallConstantMaxTripCount(loop);
+        trips > 0 &&
+        (trips <= maxWeight || evolution.getSmallConstantTripCount(loop)))
+      setLoopEstimatedTripCount(loop, std::min(trips, maxWeight), 1);
+}
+
 static void optimize(Module &module, TargetMachine &machine, bool asWritten) {
   for (Function &function : module)
     if (!function.isDeclaration())
@@ -88,6 +102,9 @@ static void optimize(Module &module, TargetMachine &machine, bool asWritten) {
       .buildPerModuleDefaultPipeline(asWritten ? OptimizationLevel::O1
                                                : OptimizationLevel::O3)
       .run(module, modules);
+  for (Function &function : module)
+    if (!function.isDeclaration())
+      weighLoops(function, functions);
 }
 
 static std::string print(Module &module, TargetMachine &machine, Emit emit) {
