@@ -144,10 +144,16 @@ static IndexExpr getTest(Value condition, bool holds, int depth) {
   if (!compare ||
       ConstantIntRanges::getStorageBitwidth(compare.getLhs().getType()) > 64)
     return IndexExpr::invalid();
-  return getTest(holds ? compare.getPredicate()
-                       : arith::invertPredicate(compare.getPredicate()),
-                 IndexExpr::of(compare.getLhs()),
-                 IndexExpr::of(compare.getRhs()));
+  IndexExpr test =
+      getTest(holds ? compare.getPredicate()
+                    : arith::invertPredicate(compare.getPredicate()),
+              IndexExpr::of(compare.getLhs()), IndexExpr::of(compare.getRhs()));
+  // Addresses tell nothing of subscripts, and would enlarge every question.
+  bool isOnAddresses = test.anyValue([](Value value) {
+    return value.getDefiningOp<memref::ExtractAlignedPointerAsIndexOp>() !=
+           nullptr;
+  });
+  return isOnAddresses ? IndexExpr::invalid() : test;
 }
 
 /// Records that the i1 `condition` is `holds`.
