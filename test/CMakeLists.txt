@@ -17,5 +17,9 @@ tileir_add_unit_test(Simplify TileIRTransforms)
 tileir_add_unit_test(Target TileIRTarget)
 tileir_add_unit_test(Layout TileIRLayout)
 
+add_executable(random-schedule fuzz/RandomSchedule.cpp)
+target_link_libraries(random-schedule PUBLIC TileIRCompiler)
+tileir_use_mlir(random-schedule)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)

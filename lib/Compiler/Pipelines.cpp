@@ -23,13 +23,15 @@ void tileir::buildImportStage(OpPassManager &pm,
                               const PipelineOptions &options) {
   pm.addPass(createBufferizePass());
   pm.addPass(createRequireSizesPass());
-  if (!options.reference)
+  if (!options.reference) {
     pm.addPass(createImportPass({.fastMath = options.fastMath}));
+    pm.addPass(createSimplifyPass());
+  }
   pm.addPass(createLowerLayoutsPass({.tileLoops = true}));
 }
 
-void tileir::buildCpuOptimizationStage(OpPassManager &pm,
-                                       const PipelineOptions &options) {
+void tileir::buildOptimizationStage(OpPassManager &pm,
+                                    const PipelineOptions &options) {
   pm.addPass(createSchedulePass({.cpu = options.cpu,
                                  .chip = options.chip,
                                  .scriptPath = options.schedule,
@@ -37,6 +39,9 @@ void tileir::buildCpuOptimizationStage(OpPassManager &pm,
   pm.addPass(createVerifyMarksPass());
   pm.addPass(createResolveGuardsPass());
   pm.addPass(createVectorizePass());
+  // Which code is the host's, and must load nothing, is not settled yet.
+  if (options.chip.empty())
+    pm.addPass(createPromoteScalarsPass());
   pm.addPass(createApproximateMathPass());
 }
 
@@ -45,7 +50,6 @@ void tileir::buildLoopLoweringStage(OpPassManager &pm,
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addPass(createLowerBucketizePass());
   pm.addPass(createLowerLoopsPass());
-  pm.addPass(createLowerAffinePass());
   pm.addPass(createForallToParallelLoopPass());
 }
 
@@ -55,6 +59,7 @@ void tileir::buildLLVMLoweringStage(OpPassManager &pm,
   pm.addPass(memref::createExpandReallocPass());
   if (!options.reference)
     pm.addPass(createParallelToOpenMPPass());
+  pm.addPass(createLowerAffinePass());
   pm.addPass(createPlaceBuffersPass({.moveHeapBuffers = !options.reference}));
 
   pm.addPass(memref::createExpandOpsPass());
@@ -77,7 +82,7 @@ void tileir::buildCpuFrontStages(OpPassManager &pm,
                                  const PipelineOptions &options) {
   buildImportStage(pm, options);
   if (!options.reference)
-    buildCpuOptimizationStage(pm, options);
+    buildOptimizationStage(pm, options);
   buildLoopLoweringStage(pm, options);
 }
 
@@ -91,11 +96,11 @@ void tileir::buildCpuPipeline(OpPassManager &pm,
 void tileir::buildGpuPipeline(OpPassManager &pm,
                               const PipelineOptions &options) {
   buildImportStage(pm, options);
-  // With a chip, only the automatic schedule differs.
-  buildCpuOptimizationStage(pm, options);
+  buildOptimizationStage(pm, options);
   pm.addPass(memref::createExpandReallocPass());
   pm.addPass(createOutlineKernelsPass({.chip = options.chip}));
   buildLoopLoweringStage(pm, options);
+  pm.addPass(createLowerAffinePass());
   pm.addPass(createCSEPass());
   pm.addPass(createConvertToNVVMPass({.chip = options.chip}));
   pm.addPass(createCheckConvertedPass({.gpu = true}));
@@ -146,8 +151,9 @@ void tileir::registerTileIRPipelines() {
   registerPipeline("tile-import-stage",
                    "Turn any input into functions on memrefs",
                    buildImportStage);
-  registerPipeline("tile-cpu-optimization-stage", "Schedule loops for a CPU",
-                   buildCpuOptimizationStage);
+  registerPipeline("tile-optimization-stage",
+                   "Schedule loops, and expand their marks",
+                   buildOptimizationStage);
   registerPipeline("tile-loop-lowering-stage",
                    "Leave only scf loops and strided memrefs",
                    buildLoopLoweringStage);

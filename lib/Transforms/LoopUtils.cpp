@@ -104,6 +104,13 @@ std::optional<int64_t> tileir::getStride(const IndexExpr &expr, ForOp loop) {
   return stride;
 }
 
+void tileir::assumeInRange(Prover &prover, ForOp loop, bool primed) {
+  IndexExpr variable = IndexExpr::symbol(loop.getInductionVar());
+  prover.assumeAtMost(0, {variable, primed});
+  prover.assumeAtMost({variable + 1, primed},
+                      {IndexExpr::of(loop.getExtent()), primed});
+}
+
 static IndexExpr getExtremeOver(bool greatest, const IndexExpr &expr,
                                 ForOp loop) {
   Value variable = loop.getInductionVar();
@@ -159,6 +166,21 @@ GuardOp tileir::wrapInGuard(RewriterBase &rewriter, Operation *first,
   return guard;
 }
 
+void tileir::guardBlock(RewriterBase &rewriter, Block *block,
+                        const IndexExpr &slack) {
+  if (Operation *last = block->getTerminator()->getPrevNode())
+    wrapInGuard(rewriter, &block->front(), last, slack);
+}
+
+void tileir::hoistOwnGuards(RewriterBase &rewriter, ForOp loop) {
+  for (GuardOp guard : getOwnGuards(loop)) {
+    if (variesIn(guard.getSlack(), loop))
+      continue;
+    wrapInGuard(rewriter, loop, loop, guard.getSlack());
+    removeGuard(rewriter, guard);
+  }
+}
+
 void tileir::removeGuard(RewriterBase &rewriter, GuardOp guard) {
   rewriter.eraseOp(guard.getBody()->getTerminator());
   rewriter.inlineBlockBefore(guard.getBody(), guard);
@@ -169,6 +191,15 @@ void tileir::moveBody(RewriterBase &rewriter, Block *from, Block *to,
                       ValueRange arguments) {
   rewriter.eraseOp(from->getTerminator());
   rewriter.inlineBlockBefore(from, to, to->begin(), arguments);
+}
+
+void tileir::setExtent(RewriterBase &rewriter, ForOp loop,
+                       const IndexExpr &extent) {
+  OpBuilder::InsertionGuard restore(rewriter);
+  rewriter.setInsertionPoint(loop);
+  Value value = extent.materialize(rewriter, loop.getLoc());
+  rewriter.modifyOpInPlace(loop,
+                           [&] { loop.getExtentMutable().assign(value); });
 }
 
 void tileir::shiftVariable(RewriterBase &rewriter, ForOp loop,

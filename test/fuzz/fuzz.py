@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares tile-compile with upstream's plain lowering, on random loop nests.
 
-tile-compile, mlir-opt, mlir-translate and clang are taken from PATH.
+The tools (ours, mlir-opt, mlir-translate and clang) are taken from PATH.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from multiprocessing import get_context
 from pathlib import Path
@@ -20,6 +21,10 @@ from native import build_plainly, entry_point, run_tool
 from program import Program
 
 _SECONDS_TO_RUN = 120
+
+# Steps of random schedules, by name.
+_tried: Counter[str] = Counter()
+_accepted: Counter[str] = Counter()
 
 
 def _difference(program: Program, expected: Memory, actual: Memory) -> str | None:
@@ -59,8 +64,20 @@ def _in_child(check: Callable[[], str | None]) -> str | None:
     return receiver.recv() if child.exitcode == 0 else "the check itself failed"
 
 
+def _schedule_randomly(source: Path, flags: list[str], seed: int) -> str:
+    """Writes a script for `source`, and returns the flag that applies it."""
+    script = source.with_name("schedule.mlir")
+    fast_math = str(int("--fast-math" in flags))
+    done = run_tool("random-schedule", source, str(seed), fast_math)
+    script.write_text(done.stdout)
+    for step, accepted, tried in map(str.split, done.stderr.splitlines()):
+        _accepted[step] += int(accepted)
+        _tried[step] += int(tried)
+    return f"--schedule={script}"
+
+
 def find_failures(
-    programs: list[Program], flags: list[str], should_run: bool
+    programs: list[Program], flags: list[str], should_run: bool, schedule: int | None
 ) -> Iterator[tuple[Program, str]]:
     """Compiles `programs` as one module, and yields each that fails, with why."""
     with tempfile.TemporaryDirectory() as folder:
@@ -69,14 +86,16 @@ def find_failures(
         )
         source.write_text("\n".join(program.text for program in programs))
         try:
-            emit = [] if should_run else ["--emit=obj"]
-            run_tool("tile-compile", source, *flags, *emit, "-o", ours)
+            extra = [] if should_run else ["--emit=obj"]
+            if schedule is not None:
+                extra.append(_schedule_randomly(source, flags, schedule))
+            run_tool("tile-compile", source, *flags, *extra, "-o", ours)
         except subprocess.CalledProcessError as error:
             if len(programs) == 1:
                 yield programs[0], "tile-compile failed:\n" + error.stderr[:2000]
                 return
             for half in (programs[::2], programs[1::2]):
-                yield from find_failures(half, flags, should_run)
+                yield from find_failures(half, flags, should_run, schedule)
             return
         if not should_run:
             return
@@ -97,6 +116,7 @@ def _parse_options() -> argparse.Namespace:
     add("seeds", type=_parse_seeds, help="one seed, or FIRST:STOP")
     add("--fast-math", action="store_true", help="on programs that cannot round")
     add("--cpu", help="passed to tile-compile")
+    add("--schedule", type=int, metavar="SEED", help="random, not automatic, schedules")
     add("--no-run", action="store_true", help="for a processor that this is not")
     add("--print", action="store_true", help="print the programs and stop")
     add("--batch", type=int, default=25, help="functions to a module")
@@ -115,14 +135,19 @@ def main() -> int:
         if options.print:
             print(*(program.text for program in programs), sep="\n")
             continue
-        for program, complaint in find_failures(programs, flags, not options.no_run):
+        found = find_failures(programs, flags, not options.no_run, options.schedule)
+        for program, complaint in found:
             failures += 1
             replay = " ".join(["fuzz.py", str(program.seed), *flags])
+            if options.schedule is not None:
+                replay += f" --schedule={options.schedule}"
             notes = [replay, *complaint.splitlines(), *Memory(program).describe()]
             options.save.mkdir(parents=True, exist_ok=True)
             path = options.save / f"{program.name}{''.join(flags)}.mlir"
             path.write_text("".join(f"// {note}\n" for note in notes) + program.text)
             print(f"seed {program.seed}: {complaint} (saved as {path})", flush=True)
+    for step, tried in sorted(_tried.items()):
+        print(f"{step}: {_accepted[step]} of {tried} accepted")
     if not options.print:
         print(f"{len(options.seeds) - failures} agreed, {failures} failed")
     return 1 if failures else 0

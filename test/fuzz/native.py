@@ -21,9 +21,9 @@ _PLAIN_LOWERING = [
 ]
 
 
-def run_tool(*command: str | Path) -> None:
+def run_tool(*command: str | Path) -> subprocess.CompletedProcess[str]:
     """Raises CalledProcessError, which holds the output, if the tool fails."""
-    subprocess.run(command, check=True, capture_output=True, text=True)
+    return subprocess.run(command, check=True, capture_output=True, text=True)
 
 
 def build_plainly(

@@ -31,8 +31,7 @@ struct PipelineOptions {
 void buildImportStage(OpPassManager &pm, const PipelineOptions &options);
 
 /// Schedules the loops. The only stage that may be left out.
-void buildCpuOptimizationStage(OpPassManager &pm,
-                               const PipelineOptions &options);
+void buildOptimizationStage(OpPassManager &pm, const PipelineOptions &options);
 
 /// Leaves only `scf` loops and strided memrefs. Signatures are final from here.
 void buildLoopLoweringStage(OpPassManager &pm, const PipelineOptions &options);

@@ -29,12 +29,16 @@ public:
   /// The script of all steps so far.
   OwningOpRef<ModuleOp> finish() &&;
 
-  /// Never refused for a loop in memory form.
+  /// Never refused for an unmarked loop in memory form.
   LoopPair split(ForOp loop, int64_t factor);
+  ForOp fuse(ForOp outer, ForOp inner);
+  bool shift(ForOp loop, int64_t distance);
+  bool skew(ForOp inner, ForOp outer, int64_t factor);
   bool reorder(ArrayRef<ForOp> loops);
   ForOp distribute(ForOp loop, int64_t position);
   bool merge(ForOp first, ForOp second);
   bool mark(ForOp loop, LoopKind kind);
+  bool stream(Value buffer, ForOp loop);
   Value privatize(Value buffer, ForOp loop);
   Value expand(Value buffer, ForOp loop);
   Value computeAt(Value buffer, ForOp loop);

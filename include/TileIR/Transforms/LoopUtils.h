@@ -10,6 +10,7 @@
 #define TILEIR_TRANSFORMS_LOOPUTILS_H
 
 #include "TileIR/Dialect/Tile/TileOps.h"
+#include "TileIR/Index/Prover.h"
 
 namespace mlir::tileir {
 
@@ -43,6 +44,9 @@ bool isUniformIn(const IndexExpr &expr, ForOp loop);
 /// The variables of other loops count as fixed.
 std::optional<int64_t> getStride(const IndexExpr &expr, ForOp loop);
 
+/// Tells `prover` that the variable of `loop` is in its range.
+void assumeInRange(Prover &prover, ForOp loop, bool primed = false);
+
 enum class Extreme { Least, Greatest };
 
 /// A bound on `expr` that doesn't use the variables of `loops`, which are given
@@ -56,12 +60,20 @@ GuardOp createGuard(OpBuilder &builder, Location loc, const IndexExpr &slack);
 GuardOp wrapInGuard(RewriterBase &rewriter, Operation *first, Operation *last,
                     const IndexExpr &slack);
 
+/// Puts a guard around all the ops of `block`, if it has any.
+void guardBlock(RewriterBase &rewriter, Block *block, const IndexExpr &slack);
+
+/// Moves out of `loop` those of its own guards that no iteration changes.
+void hoistOwnGuards(RewriterBase &rewriter, ForOp loop);
+
 /// Replaces `guard` by its body.
 void removeGuard(RewriterBase &rewriter, GuardOp guard);
 
 /// Moves all of `from`, but for its terminator, to the start of `to`.
 void moveBody(RewriterBase &rewriter, Block *from, Block *to,
               ValueRange arguments = {});
+
+void setExtent(RewriterBase &rewriter, ForOp loop, const IndexExpr &extent);
 
 /// Makes the uses of `loop`'s variable see `start` more.
 void shiftVariable(RewriterBase &rewriter, ForOp loop, const IndexExpr &start);

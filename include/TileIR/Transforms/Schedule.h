@@ -53,6 +53,16 @@ struct LoopPair {
 llvm::Expected<LoopPair> split(RewriterBase &rewriter, ForOp loop,
                                int64_t factor);
 
+/// Replaces `outer`, and `inner` that is all it holds, by one loop.
+llvm::Expected<ForOp> fuse(RewriterBase &rewriter, ForOp outer, ForOp inner);
+
+/// Makes each iteration of `loop` come `distance` later, after idle ones.
+llvm::Error shift(RewriterBase &rewriter, ForOp loop, int64_t distance);
+
+/// Shifts `inner` by `factor` for each iteration of `outer` around it.
+llvm::Error skew(RewriterBase &rewriter, ForOp inner, ForOp outer,
+                 int64_t factor);
+
 /// Puts `loops`, which lie in one perfect nest, in the given order, outermost
 /// first. Other loops keep their places. Values and guards between the loops
 /// move inside.
@@ -63,8 +73,8 @@ llvm::Error reorder(RewriterBase &rewriter, ArrayRef<ForOp> loops);
 llvm::Expected<ForOp> distribute(RewriterBase &rewriter, ForOp loop,
                                  int64_t position);
 
-/// Appends the body of `second` to that of its earlier sibling `first`, which
-/// has the same extent, and erases `second`.
+/// Appends the body of `second` to that of its earlier sibling `first`, and
+/// erases `second`. If one is shorter, by a constant, a guard ends it.
 llvm::Error merge(RewriterBase &rewriter, ForOp first, ForOp second);
 
 /// What ties one iteration of a loop to another.
@@ -75,6 +85,9 @@ Carried getCarried(ForOp loop);
 /// compiler could generate that.
 llvm::Error checkKind(ForOp loop, LoopKind kind);
 llvm::Error mark(RewriterBase &rewriter, ForOp loop, LoopKind kind);
+
+/// Hints that what `loop` stores to `buffer` won't be read while in cache.
+llvm::Error stream(RewriterBase &rewriter, Value buffer, ForOp loop);
 
 //===----------------------------------------------------------------------===//
 // Temporaries

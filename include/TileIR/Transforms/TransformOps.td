@@ -102,6 +102,46 @@ def SplitOp : Step<"split"> {
   let assemblyFormat = "$loop `factor` $factor attr-dict";
 }
 
+def FuseOp : Step<"fuse"> {
+  let summary = "Replaces two perfectly nested loops by one";
+  let description = [{
+    ```mlir
+    %ij = transform.tile.fuse %i, %j
+    ```
+  }];
+  let arguments = (ins Handle:$outer, Handle:$inner);
+  let results = (outs Handle:$fused);
+  let assemblyFormat = "$outer `,` $inner attr-dict";
+}
+
+def ShiftOp : Step<"shift"> {
+  let summary = "Starts a loop with idle iterations";
+  let description = [{
+    A loop that reads ahead of an earlier one can be merged into it once it
+    trails by enough.
+
+    ```mlir
+    transform.tile.shift %second by 1
+    ```
+  }];
+  let arguments = (ins Handle:$loop, I64Attr:$distance);
+  let assemblyFormat = "$loop `by` $distance attr-dict";
+}
+
+def SkewOp : Step<"skew"> {
+  let summary = "Shifts a loop further in each iteration of an outer one";
+  let description = [{
+    With a large enough factor no dependence points backwards in the inner loop,
+    so the two can be reordered or tiled.
+
+    ```mlir
+    transform.tile.skew %i by 2 per %t
+    ```
+  }];
+  let arguments = (ins Handle:$inner, Handle:$outer, I64Attr:$factor);
+  let assemblyFormat = "$inner `by` $factor `per` $outer attr-dict";
+}
+
 def ReorderOp : Step<"reorder"> {
   let summary = "Permutes loops of a perfect nest";
   let description = [{
@@ -137,7 +177,8 @@ def DistributeOp : Step<"distribute"> {
 def MergeOp : Step<"merge"> {
   let summary = "Appends a loop's body to that of an earlier sibling";
   let description = [{
-    The extents must be equal. Ops between the loops move before or behind.
+    The extents must be equal or a constant apart. Ops between the loops move
+    before or behind them.
 
     ```mlir
     transform.tile.merge %second into %first
@@ -200,6 +241,20 @@ def BindOp : Step<"bind"> {
   }];
   let arguments = (ins Handle:$loop, Tile_LoopKind:$axis);
   let assemblyFormat = "$loop `to` $axis attr-dict";
+}
+
+def StreamOp : Step<"stream"> {
+  let summary = "Hints that a loop's stores to a buffer should pass the caches";
+  let description = [{
+    That saves reading the old contents of an output too large for the caches.
+    It applies to whole vectors whose address turns out a multiple of 16.
+
+    ```mlir
+    transform.tile.stream %Y in %i
+    ```
+  }];
+  let arguments = (ins Buffer:$buffer, Handle:$loop);
+  let assemblyFormat = "$buffer `in` $loop attr-dict";
 }
 
 //===----------------------------------------------------------------------===//

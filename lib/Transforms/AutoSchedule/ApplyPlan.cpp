@@ -1,9 +1,13 @@
 //===- ApplyPlan.cpp - From a tile plan to steps --------------------------===//
 
+#include "Canonical.h"
 #include "CpuScheduler.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
+
+/// For all copies of a tile together. Compile time grows with it.
+static constexpr double kMaxUnrolledWork = 400;
 
 CpuScheduler::Levels CpuScheduler::splitIntoLevels(const TilePlan &plan) {
   Levels levels;
@@ -32,32 +36,6 @@ CpuScheduler::Levels CpuScheduler::splitIntoLevels(const TilePlan &plan) {
   return levels;
 }
 
-SmallVector<ForOp> CpuScheduler::distributeBand(ArrayRef<ForOp> band,
-                                                int64_t position) {
-  SmallVector<ForOp> second;
-  for (ForOp loop : llvm::reverse(band)) {
-    Block *body = getStatementBlock(loop);
-    Operation *last = getStatements(body)[position - 1];
-    auto isLate = [&](Operation *user) {
-      return last->isBeforeInBlock(body->findAncestorOpInBlock(*user));
-    };
-    for (Value buffer : getTemporaries(body)) {
-      auto users =
-          llvm::make_filter_range(buffer.getUsers(), [](Operation *user) {
-            return !isAllocOrDealloc(user);
-          });
-      if (llvm::any_of(users, isLate) && !llvm::all_of(users, isLate))
-        script.expand(buffer, loop);
-    }
-    ForOp rest = script.distribute(loop, position);
-    if (!rest)
-      return {};
-    second.insert(second.begin(), rest);
-    position = 1;
-  }
-  return second;
-}
-
 void CpuScheduler::blockReduction(Levels &levels, int64_t block) {
   auto band =
       llvm::to_vector(llvm::concat<ForOp>(levels.tiles, levels.lockstep));
@@ -70,14 +48,14 @@ void CpuScheduler::blockReduction(Levels &levels, int64_t block) {
   SmallVector<ForOp> others;
   if (position + 1 != statements.end()) {
     SmallVector<ForOp> after =
-        distributeBand(band, position - statements.begin() + 1);
+        distributeBand(script, band, position - statements.begin() + 1);
     if (after.empty())
       return;
     others.push_back(after.front());
   }
   if (position != statements.begin()) {
     SmallVector<ForOp> rest =
-        distributeBand(band, position - statements.begin());
+        distributeBand(script, band, position - statements.begin());
     if (rest.empty())
       return;
     others.push_back(band.front());
@@ -129,6 +107,35 @@ void CpuScheduler::pack(Operation *load, const Levels &levels) {
   scheduleNest(first, 1);
 }
 
+void CpuScheduler::streamLargeOutputs(ForOp nest, const TilePlan &plan) {
+  SmallVector<Access, 0> accesses = getOuterAccesses(nest);
+  llvm::SmallDenseMap<Value, double> touched;
+  for (const Access &access : accesses) {
+    double bytes = estimateIterations(getEnclosingLoops(access.op, nest)) *
+                   getElementBytes(getElementTypeOrSelf(access.memref));
+    touched[access.memref] = std::min(bytes, estimateBytes(access.memref));
+  }
+  if (llvm::sum_of(llvm::make_second_range(touched)) <= target.l3Bytes)
+    return;
+  // Only stores that fill whole cache lines, one after another, gain.
+  auto isInVectors = [&](const Access &store) {
+    ForOp loop = plan.axes.back().loop;
+    if (plan.axes.back().lanes == 1)
+      loop = store.op->getParentOfType<ForOp>();
+    return getElementStride(store, loop) == 1 &&
+           store.op->getBlock() == loop.getBody() &&
+           estimateExtent(loop) % getLanes(loop, target) == 0 &&
+           (plan.axes.back().lanes > 1 || isWorthVectorizing(loop, target));
+  };
+  for (const Access &store : accesses)
+    if (store.isWrite && touched[store.memref] > target.l3Bytes / 4.0 &&
+        isInVectors(store) &&
+        llvm::count_if(accesses, [&](const Access &access) {
+          return access.memref == store.memref;
+        }) == 1)
+      script.stream(store.memref, nest);
+}
+
 void CpuScheduler::keepInRegisters(ForOp loop) {
   for (const Reduction &reduction : getCarriedReductions(loop)) {
     Access total = getAccess(reduction.store);
@@ -137,6 +144,17 @@ void CpuScheduler::keepInRegisters(ForOp loop) {
                       [&](ForOp inner) { return isMovedBy(total, inner); }))
       script.cacheWrite(total.memref, loop);
   }
+}
+
+void CpuScheduler::unrollForTransposes(ForOp vector) {
+  int64_t lanes = estimateExtent(vector);
+  llvm::SmallSetVector<ForOp, 2> rows;
+  for (const Access &access : getOuterAccesses(vector))
+    if (ForOp row = getRowLoop(access, vector, lanes, vector))
+      if (row != vector && getNests(row.getBody()).empty())
+        rows.insert(row);
+  for (ForOp row : rows)
+    script.mark(script.split(row, lanes).inner, LoopKind::Unrolled);
 }
 
 /// Unrolls innermost loops as long as each comes to at most `budget` work.
@@ -182,17 +200,19 @@ void CpuScheduler::apply(const TilePlan &plan, unsigned cores) {
   if (!levels.lockstep.empty())
     for (ForOp loop : getNests(body))
       keepInRegisters(loop);
-  for (Operation *load : plan.packed)
-    pack(load, levels);
-  if (hasLanes)
-    unrollShortLoops(body, 2000 / estimateIterations(levels.lockstep) *
-                               plan.axes.back().lanes);
-  else
+  if (!hasLanes)
     scheduleBlock(body, isThreaded || !levels.lockstep.empty() ? 1 : cores);
 
   for (ForOp loop : llvm::reverse(levels.lockstep))
     script.mark(loop, hasLanes && loop == innermost ? LoopKind::Vector
                                                     : LoopKind::Interleaved);
+  for (Operation *load : plan.packed)
+    pack(load, levels);
+  if (hasLanes) {
+    unrollForTransposes(innermost);
+    ArrayRef<ForOp> copies = ArrayRef(levels.lockstep).drop_back();
+    unrollShortLoops(body, kMaxUnrolledWork / estimateIterations(copies));
+  }
   if (isThreaded)
     markThreads(levels.blocks, cores, plan.isBalanced);
 }

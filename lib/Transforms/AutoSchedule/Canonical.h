@@ -14,6 +14,12 @@
 
 namespace mlir::tileir {
 
+/// Takes `function` through all of the steps below, in its version for separate
+/// arguments. Returns the blocks to schedule: none if the function already has
+/// marks, or is too large to analyse.
+SmallVector<Block *> makeCanonical(ScriptWriter &script, func::FuncOp function,
+                                   int64_t cacheBytes);
+
 /// Moves each temporary of `block` into the deepest loop that can own it.
 void privatizeTemporaries(ScriptWriter &script, Block *block);
 
@@ -23,7 +29,13 @@ void separateNests(ScriptWriter &script, Block *block, int64_t cacheBytes);
 
 /// Joins the nests of `block` that share data, and shrinks temporaries to what
 /// is live at once.
-void fuseNests(ScriptWriter &script, Block *block, int64_t cacheBytes);
+void joinNests(ScriptWriter &script, Block *block, int64_t cacheBytes);
+
+/// Cuts the perfect nest `band` before statement `position` of its body,
+/// expanding the temporaries that both parts use. Returns the second nest, or
+/// nothing if that is refused.
+SmallVector<ForOp> distributeBand(ScriptWriter &script, ArrayRef<ForOp> band,
+                                  int64_t position);
 
 } // namespace mlir::tileir
 

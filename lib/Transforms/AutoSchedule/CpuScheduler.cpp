@@ -3,7 +3,6 @@
 #include "CpuScheduler.h"
 #include "Canonical.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Remarks.h"
 
 using namespace mlir;
@@ -17,75 +16,143 @@ void CpuScheduler::scheduleBlock(Block *block, unsigned cores) {
     scheduleNest(nest, cores);
 }
 
+static bool isDense(Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  return type.getLayout().isIdentity() &&
+         ShapedType::isStaticShape(type.getShape().drop_front());
+}
+
+/// Where rows would leave vectors part empty, and each access goes on from one
+/// row to the next as it does along them, makes them one. Returns the nest.
+ForOp CpuScheduler::fuseShortRows(ForOp nest) {
+  SmallVector<ForOp> band = getParallelBand(nest);
+  if (band.empty())
+    band = getBand(nest);
+  while (band.size() > 1) {
+    ForOp inner = band.pop_back_val(), outer = band.back();
+    int64_t width = inner.getConstantExtent().value_or(0);
+    int64_t lanes = target.vectorBits / 8 / getWidestElement(inner);
+    if (width < 1 || lanes < 2 || width % lanes == 0 || width > 8 * lanes ||
+        inner->getParentOp() != outer || !getOwnGuards(inner).empty() ||
+        getCarried(inner) != getCarried(outer) ||
+        llvm::any_of(getOuterAccesses(inner), [&](const Access &access) {
+          int64_t stride = getElementStride(access, inner).value_or(-1);
+          return (stride != 0 && stride != 1) ||
+                 getElementStride(access, outer) != stride * width ||
+                 (stride == 1 && !isDense(access.memref));
+        }))
+      break;
+    ForOp fused = script.fuse(outer, inner);
+    if (!fused)
+      break;
+    band.back() = fused;
+  }
+  return band.front();
+}
+
 void CpuScheduler::scheduleNest(ForOp nest, unsigned cores) {
   if (estimateWork(nest) < kMinThreadedWork)
     cores = 1;
+  nest = fuseShortRows(nest);
   SmallVector<ForOp> band = getParallelBand(nest);
   if (band.empty())
     return scheduleDependent(nest, cores);
-  std::optional<Contraction> contraction = Contraction::match(band);
-  if (contraction)
-    if (auto plan = planContraction(*contraction, target, cores))
-      return apply(*plan, cores);
-  if (!contraction && holdsContraction(nest) && scheduleInStrips(band, cores))
-    return;
-  apply(planStreaming(band, target, cores), cores);
+  if (!scheduleInStrips(band, cores))
+    scheduleBand(band, cores);
 }
 
-/// For a body of several stages, some of them contractions whose rows are the
-/// band's last loop: each stage takes a strip of rows at a time.
+void CpuScheduler::scheduleBand(ArrayRef<ForOp> band, unsigned cores) {
+  if (std::optional<Contraction> contraction = Contraction::match(band))
+    if (auto plan = planContraction(*contraction, target, cores))
+      return apply(*plan, cores);
+  TilePlan plan = planStreaming(band, target, cores);
+  if (!band.front()->getParentOfType<ForOp>())
+    streamLargeOutputs(band.front(), plan);
+  apply(plan, cores);
+}
+
+/// The statements of a body at which a new stage starts. Loops that must run in
+/// order are one kind of stage, vectorised across rows; other single loops are
+/// another; and each deeper nest is a stage by itself.
+static SmallVector<size_t> getStageStarts(ArrayRef<Operation *> statements) {
+  auto isDeep = [](Operation *statement) {
+    auto loop = dyn_cast<ForOp>(statement);
+    return loop && !getNests(loop.getBody()).empty();
+  };
+  SmallVector<size_t> starts;
+  std::optional<bool> stageIsOrdered;
+  size_t afterLastLoop = 0;
+  for (auto [position, statement] : llvm::enumerate(statements)) {
+    if (position > 0 &&
+        (isDeep(statement) || isDeep(statements[position - 1]))) {
+      starts.push_back(position);
+      stageIsOrdered.reset();
+    }
+    auto loop = dyn_cast<ForOp>(statement);
+    if (!loop || isDeep(loop))
+      continue;
+    bool isOrdered = getCarried(loop) == Carried::Other;
+    if (stageIsOrdered == !isOrdered)
+      starts.push_back(afterLastLoop);
+    stageIsOrdered = isOrdered;
+    afterLastLoop = position + 1;
+  }
+  return starts;
+}
+
+/// For a body whose stages are best tiled each in its own way across the band's
+/// last loop: each stage takes a strip of those rows at a time.
 bool CpuScheduler::scheduleInStrips(ArrayRef<ForOp> band, unsigned cores) {
   ForOp row = band.back();
   Block *body = getStatementBlock(row);
-  SmallVector<Operation *> statements = getStatements(body);
   SmallVector<ForOp> nests = getNests(body);
   if (nests.size() < 2 || llvm::any_of(nests, holdsContraction))
     return false;
+  bool contracts = holdsContraction(row);
+  if (!contracts && llvm::any_of(nests, [](ForOp nest) {
+        return !getNests(nest.getBody()).empty() || estimateExtent(nest) < 32;
+      }))
+    return false;
+  SmallVector<size_t> starts = getStageStarts(getStatements(body));
+  if (starts.empty())
+    return false;
 
-  double rowBytes = 1;
-  for (Value buffer : getTemporaries(body))
-    rowBytes += estimateBytes(buffer);
-  double strips = std::ceil(2 * cores / estimateIterations(band.drop_back()));
-  int64_t extent = estimateExtent(row);
-  // Each strip packs the other operands again, so it can't be thin.
-  double rows = std::clamp(std::min(target.l2Bytes / rowBytes, extent / strips),
-                           48.0, 512.0);
+  int64_t extent = estimateExtent(row), rows = getLanes(row, target);
+  if (contracts) {
+    double rowBytes = 1;
+    for (Value buffer : getTemporaries(body))
+      rowBytes += estimateBytes(buffer);
+    double strips = std::ceil(2 * cores / estimateIterations(band.drop_back()));
+    // Each strip packs the other operands again, so it can't be thin. Most
+    // heights of a register tile divide 12.
+    double limit = std::min(target.l2Bytes / rowBytes, extent / strips);
+    rows = getEvenBlock(extent, std::clamp(limit, 48.0, 512.0) + 11, 12);
+  }
   SmallVector<ForOp> outer(band.drop_back());
   if (rows < extent || !row.getConstantExtent()) {
-    auto [strip, inner] = script.split(row, getEvenBlock(extent, rows, 12));
+    auto [strip, inner] = script.split(row, rows);
     outer.push_back(strip);
     row = inner;
   }
 
-  // A stage that reduces to a scalar for each row stays with its neighbours.
-  auto isStage = [](Operation *statement) {
-    auto loop = dyn_cast<ForOp>(statement);
-    return loop && !getNests(loop.getBody()).empty();
-  };
   SmallVector<ForOp> stages;
-  for (size_t position = statements.size(); position-- > 1;)
-    if (isStage(statements[position - 1]) || isStage(statements[position]))
-      if (SmallVector<ForOp> rest = distributeBand(row, position);
-          !rest.empty())
-        stages.push_back(rest.front());
+  for (size_t position : llvm::reverse(starts))
+    if (SmallVector<ForOp> rest = distributeBand(script, row, position);
+        !rest.empty())
+      stages.push_back(rest.front());
   stages.push_back(row);
   privatizeTemporaries(script, row->getBlock());
-  for (ForOp stage : llvm::reverse(stages)) {
-    SmallVector<ForOp> inner = getParallelBand(stage);
-    unsigned stageCores = outer.empty() ? cores : 1;
-    if (inner.size() > 1 && Contraction::match(inner))
-      scheduleNest(stage, stageCores);
-    else if (!inner.empty())
-      apply(planStreaming(inner, target, stageCores), stageCores);
-  }
-  markThreads(outer, cores, /*isBalanced=*/true);
+  for (ForOp stage : llvm::reverse(stages))
+    if (SmallVector<ForOp> inner = getParallelBand(stage); !inner.empty())
+      scheduleBand(inner, outer.empty() ? cores : 1);
+  markThreads(outer, cores, /*isBalanced=*/contracts);
   return true;
 }
 
 void CpuScheduler::scheduleDependent(ForOp loop, unsigned cores) {
   if (loop.getNumResults() > 0)
     return scheduleBlock(loop.getBody(), cores);
-  if (cores > 1 && reduceOnThreads(loop, cores))
+  if ((cores > 1 && reduceOnThreads(loop, cores)) || tileInTime(loop, cores))
     return;
   if (!getNests(loop.getBody()).empty())
     return scheduleBlock(loop.getBody(), cores);
@@ -153,7 +220,10 @@ void CpuScheduler::vectorizeReductions(ForOp loop) {
   ForOp scope = loop;
   while (auto parent = scope->getParentOfType<ForOp>()) {
     if (!llvm::is_contained(getBand(parent), scope) ||
-        getCarriedReductions(parent).size() != reductions.size() ||
+        llvm::any_of(reductions,
+                     [&](const Reduction &reduction) {
+                       return isMovedBy(getAccess(reduction.store), parent);
+                     }) ||
         getCarried(parent) != Carried::OpenReductions)
       break;
     scope = parent;
@@ -190,34 +260,8 @@ void CpuScheduler::vectorizeReductions(ForOp loop) {
   markNest(along, LoopKind::Interleaved);
 }
 
-/// Whether the scheduler can take on `function` in reasonable time, and nobody
-/// has scheduled it yet.
-static bool isOpenToScheduling(func::FuncOp function) {
-  constexpr size_t maxDepth = 16, maxAccesses = 512;
-  bool hasLoop = false;
-  WalkResult result = function.walk([&](ForOp loop) {
-    hasLoop = true;
-    size_t depth = getEnclosingLoops(loop).size();
-    return loop.getKind() != LoopKind::Serial || depth >= maxDepth ||
-                   (depth == 0 && collectAccesses(loop).size() > maxAccesses)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  });
-  return hasLoop && !result.wasInterrupted();
-}
-
 void tileir::scheduleForCpu(ScriptWriter &script, func::FuncOp function,
                             const CpuTarget &target) {
-  if (!isOpenToScheduling(function))
-    return;
-  script.enter(function);
-  SmallVector<Block *> blocks(llvm::make_pointer_range(function.getBody()));
-  if (needsVersion(function) && script.version())
-    blocks = {(*function.getOps<scf::IfOp>().begin()).thenBlock()};
-  for (Block *block : blocks) {
-    privatizeTemporaries(script, block);
-    separateNests(script, block, target.l2Bytes);
-    fuseNests(script, block, target.l2Bytes);
+  for (Block *block : makeCanonical(script, function, target.l2Bytes))
     CpuScheduler(script, target).scheduleBlock(block, target.cores);
-  }
 }

@@ -20,8 +20,11 @@ public:
 
 private:
   void scheduleNest(ForOp nest, unsigned cores);
+  ForOp fuseShortRows(ForOp nest);
+  void scheduleBand(ArrayRef<ForOp> band, unsigned cores);
   bool scheduleInStrips(ArrayRef<ForOp> band, unsigned cores);
   void scheduleDependent(ForOp loop, unsigned cores);
+  bool tileInTime(ForOp time, unsigned cores);
   bool reduceOnThreads(ForOp loop, unsigned cores);
   void vectorizeReductions(ForOp loop);
 
@@ -33,13 +36,11 @@ private:
   Levels splitIntoLevels(const TilePlan &plan);
   void blockReduction(Levels &levels, int64_t block);
   void pack(Operation *load, const Levels &levels);
+  void streamLargeOutputs(ForOp nest, const TilePlan &plan);
   void keepInRegisters(ForOp loop);
+  void unrollForTransposes(ForOp vector);
   void unrollShortLoops(Block *block, double budget);
   void markThreads(ArrayRef<ForOp> loops, unsigned cores, bool isBalanced);
-
-  /// Cuts the perfect nest `band` before statement `position` of its body,
-  /// expanding the temporaries there, and returns the second nest.
-  SmallVector<ForOp> distributeBand(ArrayRef<ForOp> band, int64_t position);
 
   ScriptWriter &script;
   const CpuTarget &target;

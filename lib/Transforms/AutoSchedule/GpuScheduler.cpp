@@ -6,7 +6,6 @@
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Transforms/GPU.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Remarks.h"
 
 using namespace mlir;
@@ -82,11 +81,12 @@ void GpuScheduler::scheduleNest(ForOp nest) {
 
 /// Moves `buffers` out of `nest`, with a slice for each iteration.
 bool GpuScheduler::expandOutOf(ForOp nest, ArrayRef<Value> buffers) {
-  for (Value buffer : buffers)
-    for (ForOp loop :
-         llvm::reverse(getEnclosingLoops(buffer.getDefiningOp(), nest)))
+  for (Value buffer : buffers) {
+    SmallVector<ForOp> loops = getEnclosingLoops(buffer.getDefiningOp(), nest);
+    for (ForOp loop : llvm::reverse(loops))
       if (!(buffer = script.expand(buffer, loop)))
         return false;
+  }
   return true;
 }
 
@@ -110,11 +110,9 @@ SmallVector<ForOp> GpuScheduler::cutAroundWideNests(ArrayRef<ForOp> band) {
   for (size_t position = wide.size(); position-- > 1;) {
     if (!wide[position - 1] && !wide[position])
       continue;
-    ForOp rest = script.distribute(band.back(), position);
-    for (ForOp outer : llvm::reverse(band.drop_back()))
-      rest = rest ? script.distribute(outer, 1) : nullptr;
-    if (rest)
-      parts.push_back(rest);
+    if (SmallVector<ForOp> rest = distributeBand(script, band, position);
+        !rest.empty())
+      parts.push_back(rest.front());
   }
   parts.push_back(band.front());
   std::ranges::reverse(parts);
@@ -177,32 +175,8 @@ void GpuScheduler::bindBand(SmallVector<ForOp> band) {
       return;
 }
 
-/// Whether nobody has scheduled `function`, and it is small enough to analyse.
-static bool isOpenToScheduling(func::FuncOp function) {
-  constexpr size_t maxDepth = 16, maxAccesses = 512;
-  bool hasLoop = false;
-  WalkResult result = function.walk([&](ForOp loop) {
-    hasLoop = true;
-    size_t depth = getEnclosingLoops(loop).size();
-    return WalkResult(
-        failure(loop.getKind() != LoopKind::Serial || depth >= maxDepth ||
-                (depth == 0 && collectAccesses(loop).size() > maxAccesses)));
-  });
-  return hasLoop && !result.wasInterrupted();
-}
-
 void tileir::scheduleForGpu(ScriptWriter &script, func::FuncOp function,
                             const GpuTarget &target) {
-  if (!isOpenToScheduling(function))
-    return;
-  script.enter(function);
-  SmallVector<Block *> blocks(llvm::make_pointer_range(function.getBody()));
-  if (needsVersion(function) && script.version())
-    blocks = {(*function.getOps<scf::IfOp>().begin()).thenBlock()};
-  for (Block *block : blocks) {
-    privatizeTemporaries(script, block);
-    separateNests(script, block, kNoCacheLimit);
-    fuseNests(script, block, kNoCacheLimit);
+  for (Block *block : makeCanonical(script, function, kNoCacheLimit))
     GpuScheduler(script, target).scheduleBlock(block);
-  }
 }

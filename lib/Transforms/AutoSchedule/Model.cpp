@@ -78,19 +78,18 @@ std::optional<int64_t> tileir::getElementStride(const Access &access,
   if (!access.subscripts || !type.isStrided())
     return std::nullopt;
   SmallVector<int64_t> strides = type.getStridesAndOffset().first;
-  double total = 0, dense = 1;
+  IndexExpr position;
+  double dense = 1;
   for (int64_t i = type.getRank() - 1; i >= 0; --i) {
-    std::optional<int64_t> step = getStride((*access.subscripts)[i], loop);
-    if (!step)
-      return std::nullopt;
     if (ShapedType::isStatic(strides[i]))
       dense = strides[i];
     else if (i == type.getRank() - 1)
       dense = kUnknownExtent;
-    total += *step * dense;
+    position =
+        position + (*access.subscripts)[i] * int64_t(std::min(dense, 1e12));
     dense *= type.isDynamicDim(i) ? kUnknownExtent : type.getDimSize(i);
   }
-  return std::clamp(total, -1e18, 1e18);
+  return getStride(position, loop);
 }
 
 SmallVector<Access, 0> tileir::getOuterAccesses(Operation *op) {

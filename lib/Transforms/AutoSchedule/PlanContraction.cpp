@@ -16,7 +16,7 @@ using namespace mlir;
 using namespace mlir::tileir;
 using Axis = TilePlan::Axis;
 
-static constexpr double kAddLatency = 4;
+static constexpr double kAddLatency = 4, kLineCycles = 10;
 /// More rows than a cache has ways may evict one another.
 static constexpr int64_t kMaxRows = 8;
 
@@ -27,13 +27,16 @@ public:
   Candidate(const Contraction &contraction, const Contraction::Roles &roles,
             ForOp column, const CpuTarget &target, unsigned cores);
 
+  /// Cuts the reduction into blocks of at most `limit` steps.
+  void blockReduction(double limit);
+  /// Completes the plan, and estimates its `cycles`.
+  void chooseBlocks();
+
   TilePlan getPlan() const;
   double cycles = INFINITY;
 
 private:
   void chooseTile();
-  void chooseReductionBlock();
-  void chooseBlocks();
   bool shouldPack(const Access &operand) const;
   double getFetchCycles(bool ofColumns) const;
   double getResultCycles() const;
@@ -45,6 +48,7 @@ private:
   const CpuTarget *target;
   unsigned cores;
   SmallVector<Axis> batches, rows, columns;
+  int64_t numRowOperands, numColumnOperands;
   int64_t elementBytes, reductionBlock = 0;
   /// Steps of the reduction: in all, and in one block.
   double depth, blockDepth;
@@ -111,9 +115,12 @@ Candidate::Candidate(const Contraction &contraction,
   });
   std::rotate(longest, longest + 1, rows.end());
 
+  numColumnOperands =
+      llvm::count_if(contraction.operands, [&](const Access &operand) {
+        return isColumnOperand(operand);
+      });
+  numRowOperands = contraction.operands.size() - numColumnOperands;
   chooseTile();
-  chooseReductionBlock();
-  chooseBlocks();
 }
 
 void Candidate::chooseTile() {
@@ -123,25 +130,41 @@ void Candidate::chooseTile() {
       target->hasFma && fusable &&
       arith::bitEnumContainsAll(fusable.getFastMathFlagsAttr().getValue(),
                                 arith::FastMathFlags::contract);
-  int64_t registers = target->vectorRegisters - (isFused ? 1 : 2);
+  int64_t registers = target->vectorRegisters - numRowOperands -
+                      (isFused && numRowOperands == 1 ? 0 : 1);
+  auto fits = [&](int64_t height, int64_t vectors) {
+    return (height + numColumnOperands) * vectors <= registers;
+  };
   Axis none = {nullptr};
   Axis &second = columns.size() > 1 ? columns.end()[-2] : none;
 
+  // Rows a multiple of a page apart share a set, which the columns need too.
+  bool rowsCollide =
+      llvm::any_of(contraction->operands, [&](const Access &operand) {
+        int64_t stride =
+            getElementStride(operand, rows.back().loop).value_or(0);
+        return stride != 0 && stride * elementBytes % 2048 == 0;
+      });
+  int64_t maxHeight = kMaxRows - (rowsCollide ? 2 : 0);
+
   double best = INFINITY;
   std::array<int64_t, 3> chosen = {1, 1, 1};
-  for (int64_t height = 1; height <= kMaxRows; ++height) {
-    for (int64_t width = 1; (height + 1) * width <= registers; ++width) {
-      for (int64_t layers = 1; (height + 1) * width * layers <= registers &&
-                               (layers == 1 || second.loop);
+  for (int64_t height = 1; height <= maxHeight; ++height) {
+    for (int64_t width = 1; fits(height, width); ++width) {
+      for (int64_t layers = 1;
+           fits(height, width * layers) && (layers == 1 || second.loop);
            ++layers) {
         rows.back().copies = height;
         columns.back().copies = width;
         second.copies = layers;
         double vectors = width * layers;
         // Loads never quite hide, least of all those from the second cache.
-        double step = std::max({height * vectors / 2, (height + vectors) / 2,
-                                kAddLatency}) +
-                      0.25 * vectors + 0.04 * height + 0.05 * layers;
+        double step =
+            std::max(
+                {height * vectors * numRowOperands / 2,
+                 (height * numRowOperands + vectors * numColumnOperands) / 2,
+                 kAddLatency}) +
+            0.25 * vectors + 0.04 * height + 0.05 * layers;
         double total = countTiles(rows) * countTiles(columns) * step;
         if (total < best) {
           best = total;
@@ -156,19 +179,12 @@ void Candidate::chooseTile() {
   second.copies = chosen[2];
 }
 
-void Candidate::chooseReductionBlock() {
-  // A narrower block of columns would have the rows fetched too often.
-  double minColumns = std::min<double>(
-      countTiles(columns) * getTileSize(columns),
-      std::max(2 * getTileSize(columns), 8 * columns.back().lanes));
-  double maxDepth = target->l2Bytes / 2.0 / (minColumns * elementBytes);
+void Candidate::blockReduction(double limit) {
   ForOp outermost = contraction->reducing.front();
-  if (depth <= maxDepth && outermost.getConstantExtent())
+  if (depth <= limit && outermost.getConstantExtent())
     return;
   int64_t extent = estimateExtent(outermost);
   double innerDepth = depth / extent;
-  double limit = std::min(maxDepth, target->l1Bytes / 2.0 /
-                                        (getTileSize(rows) * elementBytes));
   reductionBlock = getEvenBlock(extent, std::max(limit / innerDepth, 1.0), 1);
   blockDepth = reductionBlock * innerDepth;
 }
@@ -215,6 +231,10 @@ double Candidate::getFetchCycles(bool ofColumns) const {
     if (isColumnOperand(operand) != ofColumns)
       continue;
     sum += elementBytes / 12.0;
+    // Each step of a tile's rows brings in a cache line, far from the last.
+    if (!ofColumns &&
+        getElementStride(operand, contraction->reducing.back()) != 1)
+      sum += kLineCycles / getTileSize(rows);
     if (ofColumns && getElementStride(operand, columns.back().loop) != 1)
       sum += getElementStride(operand, contraction->reducing.back()) == 1 ? 0.5
                                                                           : 2;
@@ -241,9 +261,15 @@ void Candidate::chooseBlocks() {
   double height = getTileSize(rows), width = getTileSize(columns);
   double rowFetch = getFetchCycles(false) * height * depth;
   double columnFetch = getFetchCycles(true) * width * depth;
-  double tileCycles = stepCycles * depth + getResultCycles() * height * width;
-  double maxColumns =
-      target->l2Bytes / 2.0 / (blockDepth * width * elementBytes);
+  // Each block of the reduction loads and stores the tile, row by row.
+  double passes = std::ceil(depth / blockDepth) + (reductionBlock ? 1 : 0);
+  double tileCycles =
+      stepCycles * depth + getResultCycles() * height * width +
+      passes * kLineCycles * height * std::ceil(width * elementBytes / 64);
+  double maxColumns = target->l2Bytes / 2.0 /
+                      (blockDepth * width * elementBytes * numColumnOperands);
+  if (maxColumns < 1)
+    tileCycles *= 2;
   // Sums that the source keeps in scalars wait in a buffer of the block's size.
   bool needsBuffer = reductionBlock &&
                      isDefinedInside(contraction->reduction.load->getOperand(0),
@@ -299,9 +325,15 @@ std::optional<TilePlan> tileir::planContraction(const Contraction &contraction,
     if (!roles || getLanes(column, target) < 2 ||
         findLockstepObstacle(column, LoopKind::Vector))
       continue;
-    Candidate candidate(contraction, *roles, column, target, cores);
-    if (!best || candidate.cycles < best->cycles)
-      best = candidate;
+    Candidate tiled(contraction, *roles, column, target, cores);
+    for (int64_t limit : {4096, 1024, 512, 256, 128}) {
+
+      Candidate candidate = tiled;
+      candidate.blockReduction(limit);
+      candidate.chooseBlocks();
+      if (!best || candidate.cycles < best->cycles)
+        best = candidate;
+    }
   }
   return best ? std::optional(best->getPlan()) : std::nullopt;
 }

@@ -22,14 +22,12 @@ int64_t tileir::getLanes(ForOp loop, const CpuTarget &target) {
                              std::max<int64_t>(lanes, 1));
 }
 
-/// The loop of `band` along whose iterations `load` can read a square to
-/// transpose, when `vector` walks down its columns.
-static ForOp getRowLoop(const Access &load, ArrayRef<ForOp> band, ForOp vector,
-                        int64_t lanes) {
-  if (load.isWrite || load.op->getParentOfType<ForOp>() != band.back() ||
-      getElementStride(load, vector).value_or(0) <= 1)
+ForOp tileir::getRowLoop(const Access &load, ForOp vector, int64_t lanes,
+                         ArrayRef<ForOp> band) {
+  if (load.isWrite || getElementStride(load, vector).value_or(0) <= 1)
     return nullptr;
-  for (ForOp loop : band)
+  auto parent = load.op->getParentOfType<ForOp>();
+  for (ForOp loop : llvm::is_contained(band, parent) ? band : ArrayRef(parent))
     if (getElementStride(load, loop) == 1 && estimateExtent(loop) >= lanes)
       return loop;
   return nullptr;
@@ -58,7 +56,7 @@ static double getVectorCost(Block &block, ForOp vector, int64_t lanes,
               ? 4
               : 1.5;
       if (stride != 0 && stride != 1)
-        work = getRowLoop(access, band, vector, lanes) ? 4 : laneCost * lanes;
+        work = getRowLoop(access, vector, lanes, band) ? 4 : laneCost * lanes;
       else if (isDefinedInside(access.memref, vector))
         work = 0;
     } else if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
@@ -213,10 +211,14 @@ TilePlan tileir::planStreaming(ArrayRef<ForOp> band, const CpuTarget &target,
   int64_t lanes = getLanes(vector, target);
   plan.axes.push_back({vector, 0, 1, lanes});
   for (const Access &access : getOuterAccesses(band.back())) {
-    if (ForOp row = getRowLoop(access, band, vector, lanes)) {
+    ForOp row = getRowLoop(access, vector, lanes, band);
+    if (!row)
+      continue;
+    if (llvm::is_contained(band, row))
       planTransposition(plan, row);
-      return plan;
-    }
+    else
+      plan.axes.back().block = lanes;
+    return plan;
   }
 
   double bodyWork = estimateWork(band.back()) / estimateExtent(band.back());

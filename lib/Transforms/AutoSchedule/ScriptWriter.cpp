@@ -120,6 +120,22 @@ LoopPair ScriptWriter::split(ForOp loop, int64_t factor) {
   return {asLoop(made[0]), asLoop(made[1])};
 }
 
+ForOp ScriptWriter::fuse(ForOp outer, ForOp inner) {
+  Value handle = getHandle(outer);
+  auto made = take(script::FuseOp::create(builder, handle, getHandle(inner)));
+  return made ? asLoop(made->front()) : nullptr;
+}
+
+bool ScriptWriter::shift(ForOp loop, int64_t distance) {
+  return !!take(script::ShiftOp::create(builder, getHandle(loop), distance));
+}
+
+bool ScriptWriter::skew(ForOp inner, ForOp outer, int64_t factor) {
+  Value handle = getHandle(inner);
+  return !!take(
+      script::SkewOp::create(builder, handle, getHandle(outer), factor));
+}
+
 bool ScriptWriter::reorder(ArrayRef<ForOp> loops) {
   bool isInOrder = llvm::all_of(
       llvm::zip(loops, loops.drop_front(!loops.empty())), [](auto pair) {
@@ -156,6 +172,11 @@ bool ScriptWriter::mark(ForOp loop, LoopKind kind) {
   default:
     return !!take(script::BindOp::create(builder, handle, kind));
   }
+}
+
+bool ScriptWriter::stream(Value buffer, ForOp loop) {
+  Value handle = getHandle(buffer);
+  return !!take(script::StreamOp::create(builder, handle, getHandle(loop)));
 }
 
 Value ScriptWriter::privatize(Value buffer, ForOp loop) {

@@ -136,3 +136,30 @@ void tileir::separateNests(ScriptWriter &script, Block *block,
     distributeFully(script, nest);
   orderNests(script, block, cacheBytes);
 }
+
+SmallVector<ForOp> tileir::distributeBand(ScriptWriter &script,
+                                          ArrayRef<ForOp> band,
+                                          int64_t position) {
+  SmallVector<ForOp> second;
+  for (ForOp loop : llvm::reverse(band)) {
+    Block *body = getStatementBlock(loop);
+    Operation *last = getStatements(body)[position - 1];
+    auto isLate = [&](Operation *user) {
+      return last->isBeforeInBlock(body->findAncestorOpInBlock(*user));
+    };
+    for (Value buffer : getTemporaries(body)) {
+      auto users =
+          llvm::make_filter_range(buffer.getUsers(), [](Operation *user) {
+            return !isAllocOrDealloc(user);
+          });
+      if (llvm::any_of(users, isLate) && !llvm::all_of(users, isLate))
+        script.expand(buffer, loop);
+    }
+    ForOp rest = script.distribute(loop, position);
+    if (!rest)
+      return {};
+    second.insert(second.begin(), rest);
+    position = 1;
+  }
+  return second;
+}

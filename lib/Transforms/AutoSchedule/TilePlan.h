@@ -53,6 +53,12 @@ TilePlan planStreaming(ArrayRef<ForOp> band, const CpuTarget &target,
 /// The lanes for running `loop` in vectors: fewer than fit if it is short.
 int64_t getLanes(ForOp loop, const CpuTarget &target);
 
+/// Where `vector` walks down the columns of `load`, the loop along whose
+/// iterations it can read a square to transpose: one of `band`, or the load's
+/// own loop inside that. Otherwise null.
+ForOp getRowLoop(const Access &load, ForOp vector, int64_t lanes,
+                 ArrayRef<ForOp> band);
+
 /// Whether the innermost `loop` is faster in vectors than as it is.
 bool isWorthVectorizing(ForOp loop, const CpuTarget &target);
 

@@ -142,6 +142,8 @@ void Expander::expandLoop(ForOp loop, Instances instances) {
     Value extent = instances.front()
                        .translate(IndexExpr::of(loop.getExtent()))
                        .materialize(builder, loop.getLoc());
+    if (llvm::any_of(instances, std::mem_fn(&Instance::getNumConditions)))
+      extent = memory.skipIfEmpty(loop, extent, instances.front());
     auto shared = ForOp::create(builder, extent);
     for (Instance &instance : instances)
       instance.map(loop.getInductionVar(), shared.getInductionVar());

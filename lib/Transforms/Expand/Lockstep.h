@@ -14,6 +14,7 @@
 #include "TileIR/Dialect/Tile/TileOps.h"
 
 #include "mlir/IR/ImplicitLocOpBuilder.h"
+#include "llvm/ADT/SmallBitVector.h"
 
 namespace mlir::tileir {
 
@@ -98,6 +99,10 @@ public:
   void load(memref::LoadOp load, Instance &instance);
   void store(memref::StoreOp store, Instance &instance);
 
+  /// The extent to run the serial `loop` for: 0 if it would load from an empty
+  /// buffer, which only idle instances can come to.
+  Value skipIfEmpty(ForOp loop, Value extent, const Instance &instance);
+
   /// Call this at each end of a new region.
   void forgetLoads() { loaded.clear(); }
 
@@ -116,11 +121,19 @@ private:
                                 const Instance &instance,
                                 OpFoldResult lane = {}) const;
   bool differsByLane(const Address &address, const Instance &instance) const;
-  bool isContiguous(const Address &address, const Instance &instance) const;
+  /// The address as one of consecutive elements of a row, if it is that.
+  std::optional<Address> getContiguous(const Address &address,
+                                       const Instance &instance) const;
+  /// The dimensions in which `access` may be out of bounds where its guards
+  /// fail. Nothing if its subscripts are not just sums of loop variables.
+  std::optional<llvm::SmallBitVector>
+  getUnsafeDimensions(Operation *access) const;
   bool isAlwaysInBounds(Operation *access) const;
+  /// 0 or more if the unsafe dimensions of `load` have elements.
+  IndexExpr getRoom(memref::LoadOp load) const;
 
-  Value loadScalar(const Address &address, const Instance &instance,
-                   Activity activity);
+  Value loadScalar(memref::LoadOp load, Address address,
+                   const Instance &instance, Activity activity);
   Value loadVector(const Address &address, const Instance &instance,
                    Activity activity);
   bool loadTransposed(memref::LoadOp load, const Address &address,
@@ -137,7 +150,9 @@ private:
   ForOp root;
   /// For each buffer that an instance has to itself, `firstCondition`.
   DenseMap<Value, unsigned> privateBuffers;
-  mutable DenseMap<Operation *, bool> inBounds;
+  mutable DenseMap<Operation *, std::optional<llvm::SmallBitVector>> unsafe;
+  /// The loads whose buffers are known to have elements.
+  DenseSet<Operation *> nonEmpty;
   /// Instances share what they load alike, until a store may change it.
   SmallVector<std::pair<Address, Value>, 0> loaded;
   /// The old value of each reduction over lanes that is under way.

@@ -19,6 +19,13 @@ static bool packsLikeArray(Type type) {
           type.getIntOrFloatBitWidth() == getElementBytes(type) * 8);
 }
 
+/// Whether all that changes `expr` inside `root` is loop variables.
+static bool usesOnlyLoopVariables(const IndexExpr &expr, ForOp root) {
+  return !expr.anyValue([&](Value value) {
+    return isDefinedInside(value, root) && !ForOp::getOwner(value);
+  });
+}
+
 static Value createZero(ImplicitLocOpBuilder &builder, Type type) {
   return arith::ConstantOp::create(builder, builder.getZeroAttr(type));
 }
@@ -132,37 +139,60 @@ static bool hasVectorRows(Value memref) {
          packsLikeArray(type.getElementType());
 }
 
-bool LockstepMemory::isContiguous(const Address &address,
-                                  const Instance &instance) const {
-  ArrayRef<IndexExpr> subscripts = address.subscripts;
-  return hasVectorRows(address.memref) &&
-         instance.getLaneStride(subscripts.back()) == 1 &&
-         llvm::none_of(subscripts.drop_back(), [&](const IndexExpr &outer) {
-           return instance.differsByLane(outer);
-         });
+std::optional<LockstepMemory::Address>
+LockstepMemory::getContiguous(const Address &address,
+                              const Instance &instance) const {
+  if (!hasVectorRows(address.memref) || !differsByLane(address, instance))
+    return std::nullopt;
+  // The lanes may run on through the last dimensions of a dense buffer.
+  auto type = cast<MemRefType>(address.memref.getType());
+  Address row = address;
+  auto *first = llvm::find_if(row.subscripts, [&](const IndexExpr &subscript) {
+    return instance.differsByLane(subscript);
+  });
+  int64_t start = first - row.subscripts.begin();
+  for (int64_t i = start + 1; i < type.getRank(); ++i) {
+    if (type.isDynamicDim(i) || !type.getLayout().isIdentity())
+      return std::nullopt;
+    *first = *first * type.getDimSize(i) + address.subscripts[i];
+  }
+  if (instance.getLaneStride(*first) != 1)
+    return std::nullopt;
+  if (start + 1 == type.getRank())
+    return row;
+
+  row.subscripts.truncate(start + 1);
+  SmallVector<ReassociationIndices> groups(start + 1);
+  for (int64_t i = 0; i < type.getRank(); ++i)
+    groups[std::min(i, start)].push_back(i);
+  row.memref = memref::CollapseShapeOp::create(builder, address.memref, groups);
+  return row;
 }
 
-bool LockstepMemory::isAlwaysInBounds(Operation *op) const {
-  auto [entry, isNew] = inBounds.try_emplace(op, false);
+std::optional<llvm::SmallBitVector>
+LockstepMemory::getUnsafeDimensions(Operation *op) const {
+  auto [entry, isNew] = unsafe.try_emplace(op);
   if (!isNew)
     return entry->second;
   // The guards inside the loop must not count: they are what may fail.
   Prover prover = getProverAt(root);
-  for (ForOp loop : getEnclosingLoops(op, root)) {
-    IndexExpr variable = IndexExpr::symbol(loop.getInductionVar());
-    prover.assumeAtMost(0, variable);
-    prover.assumeAtMost(variable + 1, IndexExpr::of(loop.getExtent()));
-  }
+  for (ForOp loop : getEnclosingLoops(op, root))
+    assumeInRange(prover, loop);
   Access access = getAccess(op);
-  for (auto [i, subscript] : llvm::enumerate(*access.subscripts))
-    if (subscript.anyValue([&](Value value) {
-          return isDefinedInside(value, root) && !ForOp::getOwner(value);
-        }) ||
-        !prover.provesAtMost(0, subscript) ||
-        !prover.provesAtMost(subscript + 1,
-                             IndexExpr::sizeOf(access.memref, i)))
-      return false;
-  return entry->second = true;
+  llvm::SmallBitVector dimensions(access.subscripts->size());
+  for (auto [i, subscript] : llvm::enumerate(*access.subscripts)) {
+    if (!usesOnlyLoopVariables(subscript, root))
+      return std::nullopt;
+    dimensions[i] = !prover.provesAtMost(0, subscript) ||
+                    !prover.provesAtMost(subscript + 1,
+                                         IndexExpr::sizeOf(access.memref, i));
+  }
+  return entry->second = dimensions;
+}
+
+bool LockstepMemory::isAlwaysInBounds(Operation *access) const {
+  std::optional<llvm::SmallBitVector> dimensions = getUnsafeDimensions(access);
+  return dimensions && dimensions->none();
 }
 
 std::optional<Reduction>
@@ -174,25 +204,66 @@ LockstepMemory::getLaneReduction(Operation *access, const Address &address,
   return reduction && reduction->isReorderable() ? reduction : std::nullopt;
 }
 
-Value LockstepMemory::loadScalar(const Address &address,
+IndexExpr LockstepMemory::getRoom(memref::LoadOp load) const {
+  IndexExpr room = 0;
+  if (std::optional<llvm::SmallBitVector> dimensions =
+          getUnsafeDimensions(load))
+    for (unsigned i : dimensions->set_bits())
+      room = IndexExpr::min(room, IndexExpr::sizeOf(load.getMemref(), i) - 1);
+  return room;
+}
+
+Value LockstepMemory::skipIfEmpty(ForOp loop, Value extent,
+                                  const Instance &instance) {
+  for (auto load : loop.getOps<memref::LoadOp>()) {
+    IndexExpr room = getRoom(load);
+    if (room == 0)
+      continue;
+    nonEmpty.insert(load);
+    extent =
+        arith::SelectOp::create(builder, instance.testNonNegative(room), extent,
+                                createZero(builder, extent.getType()));
+  }
+  return extent;
+}
+
+Value LockstepMemory::loadScalar(memref::LoadOp load, Address address,
                                  const Instance &instance, Activity activity) {
-  Value zero = createZero(builder, getElementTypeOrSelf(address.memref));
-  return runIf(builder, instance.getAny(activity), zero, [&]() -> Value {
-    return memref::LoadOp::create(builder, address.memref,
-                                  getIndices(address, instance));
-  });
+  std::optional<llvm::SmallBitVector> dimensions = getUnsafeDimensions(load);
+  Value mayLoad;
+  if (activity && dimensions) {
+    // An idle instance may load any element, which spares a branch for each.
+    for (unsigned i : dimensions->set_bits()) {
+      IndexExpr last = IndexExpr::sizeOf(address.memref, i) - 1;
+      IndexExpr &subscript = address.subscripts[i];
+      subscript = IndexExpr::max(IndexExpr::min(subscript, last), 0);
+    }
+    if (IndexExpr room = getRoom(load); room != 0 && !nonEmpty.contains(load))
+      mayLoad = instance.testNonNegative(room);
+  } else {
+    mayLoad = instance.getAny(activity);
+  }
+  return runIf(builder, mayLoad, createZero(builder, load.getType()),
+               [&]() -> Value {
+                 return memref::LoadOp::create(builder, address.memref,
+                                               getIndices(address, instance));
+               });
 }
 
 Value LockstepMemory::loadVector(const Address &address,
                                  const Instance &instance, Activity activity) {
   VectorType type =
       instance.getVectorType(getElementTypeOrSelf(address.memref));
-  Value mask = instance.getMask(activity);
-  if (isContiguous(address, instance)) {
-    SmallVector<Value> indices = getIndices(address, instance);
+  if (activity.scalar)
+    return runIf(builder, activity.scalar, createZero(builder, type), [&] {
+      return loadVector(address, instance, {nullptr, activity.mask});
+    });
+  Value mask = activity.mask;
+  if (std::optional<Address> row = getContiguous(address, instance)) {
+    SmallVector<Value> indices = getIndices(*row, instance);
     if (!mask)
-      return vector::LoadOp::create(builder, type, address.memref, indices);
-    return vector::MaskedLoadOp::create(builder, type, address.memref, indices,
+      return vector::LoadOp::create(builder, type, row->memref, indices);
+    return vector::MaskedLoadOp::create(builder, type, row->memref, indices,
                                         mask, createZero(builder, type));
   }
 
@@ -236,9 +307,7 @@ bool LockstepMemory::loadTransposed(memref::LoadOp load, const Address &address,
   while (loop && !runsAlongRow(loop))
     loop = loop == root ? nullptr : dyn_cast<ForOp>(loop->getParentOp());
   if (!loop || llvm::any_of(subscripts, [&](const IndexExpr &subscript) {
-        return subscript.anyValue([&](Value value) {
-          return isDefinedInside(value, root) && !ForOp::getOwner(value);
-        });
+        return !usesOnlyLoopVariables(subscript, root);
       }))
     return false;
 
@@ -269,7 +338,7 @@ void LockstepMemory::load(memref::LoadOp load, Instance &instance) {
 
   Value value = findLoaded();
   if (!value && !differsByLane(address, instance))
-    value = loadScalar(address, instance, activity);
+    value = loadScalar(load, address, instance, activity);
   else if (!value && !activity && loadTransposed(load, address, instance))
     value = findLoaded();
   else if (!value)
@@ -306,22 +375,60 @@ static bool isThreadPrivate(memref::StoreOp store) {
          });
 }
 
+/// Only aligned stores can pass the caches, and alignment shows at run time.
+static void storeStreaming(ImplicitLocOpBuilder &b, Value value, Value memref,
+                           ValueRange indices) {
+  constexpr int64_t alignment = 16;
+  auto constant = [&](int64_t n) {
+    return arith::ConstantIndexOp::create(b, n);
+  };
+  auto layout = memref::ExtractStridedMetadataOp::create(b, memref);
+  Value element = layout.getOffset();
+  for (auto [index, stride] : llvm::zip(indices, layout.getStrides()))
+    element = arith::AddIOp::create(b, element,
+                                    arith::MulIOp::create(b, index, stride));
+  Value bytes = constant(getElementBytes(getElementTypeOrSelf(memref)));
+  Value address = arith::AddIOp::create(
+      b, memref::ExtractAlignedPointerAsIndexOp::create(b, memref),
+      arith::MulIOp::create(b, element, bytes));
+  Value isAligned = arith::CmpIOp::create(
+      b, arith::CmpIPredicate::eq,
+      arith::AndIOp::create(b, address, constant(alignment - 1)), constant(0));
+
+  OpBuilder::InsertionGuard restore(b);
+  auto branch = scf::IfOp::create(b, isAligned, /*withElseRegion=*/true);
+  b.setInsertionPointToStart(branch.thenBlock());
+  vector::StoreOp::create(b, value, memref, indices, /*nontemporal=*/true,
+                          llvm::MaybeAlign(alignment));
+  b.setInsertionPointToStart(branch.elseBlock());
+  vector::StoreOp::create(b, value, memref, indices);
+}
+
 void LockstepMemory::storeVector(memref::StoreOp store, const Address &address,
                                  const Instance &instance, Activity activity) {
+  if (activity.scalar) {
+    runIf(builder, activity.scalar, nullptr, [&] {
+      storeVector(store, address, instance, {nullptr, activity.mask});
+      return nullptr;
+    });
+    return;
+  }
   Value value = instance.getVector(store.getValue());
-  Value mask = instance.getMask(activity);
-  if (isContiguous(address, instance)) {
-    SmallVector<Value> indices = getIndices(address, instance);
+  Value mask = activity.mask;
+  if (std::optional<Address> row = getContiguous(address, instance)) {
+    SmallVector<Value> indices = getIndices(*row, instance);
     if (mask && !(isAlwaysInBounds(store) && isThreadPrivate(store))) {
-      vector::MaskedStoreOp::create(builder, address.memref, indices, mask,
-                                    value);
+      vector::MaskedStoreOp::create(builder, row->memref, indices, mask, value);
       return;
     }
     // Unlike a masked store, a blend lets the buffer live in registers.
     if (mask)
       value = arith::SelectOp::create(builder, mask, value,
                                       loadVector(address, instance, {}));
-    vector::StoreOp::create(builder, value, address.memref, indices);
+    if (store.getNontemporal() && !mask)
+      storeStreaming(builder, value, row->memref, indices);
+    else
+      vector::StoreOp::create(builder, value, row->memref, indices);
     return;
   }
 

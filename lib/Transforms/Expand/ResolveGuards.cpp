@@ -29,14 +29,6 @@ static bool isUniformAt(const IndexExpr &expr, Operation *op) {
   return lockstep.empty() || isUniformIn(expr, lockstep.front());
 }
 
-static void setExtent(RewriterBase &rewriter, ForOp loop,
-                      const IndexExpr &extent) {
-  rewriter.setInsertionPoint(loop);
-  Value value = extent.materialize(rewriter, loop.getLoc());
-  rewriter.modifyOpInPlace(loop,
-                           [&] { loop.getExtentMutable().assign(value); });
-}
-
 /// `min(lhs, rhs)`, or just one of them if that is always the lesser at `op`.
 static IndexExpr getLesser(const IndexExpr &lhs, const IndexExpr &rhs,
                            Operation *op) {
@@ -73,17 +65,12 @@ static bool limitRange(RewriterBase &rewriter, ForOp loop,
 
 static void absorbOwnGuards(RewriterBase &rewriter, ForOp loop) {
   for (GuardOp guard : getOwnGuards(loop)) {
+    // Iterations that run in step share the range that any of them needs.
     IndexExpr slack = guard.getSlack();
-    if (!variesIn(slack, loop)) {
-      wrapInGuard(rewriter, loop, loop, slack);
+    IndexExpr forAny =
+        getExtreme(Extreme::Greatest, slack, getLockstepLoopsAround(loop));
+    if (limitRange(rewriter, loop, forAny) && forAny == slack)
       removeGuard(rewriter, guard);
-    } else if (loop.getKind() == LoopKind::Serial) {
-      // Iterations that run in step share the range that any of them needs.
-      IndexExpr forAny =
-          getExtreme(Extreme::Greatest, slack, getLockstepLoopsAround(loop));
-      if (limitRange(rewriter, loop, forAny) && forAny == slack)
-        removeGuard(rewriter, guard);
-    }
   }
 }
 
@@ -219,6 +206,8 @@ void tileir::resolveGuards(RewriterBase &rewriter, Operation *root) {
   for (ForOp loop : loops) {
     // Threads share out a rectangle, so their loops keep their guards.
     if (loop.isOrdered() || loop.isLockstep())
+      hoistOwnGuards(rewriter, loop);
+    if (loop.getKind() == LoopKind::Serial)
       absorbOwnGuards(rewriter, loop);
     if (startsTile(loop))
       skipEmptyTiles(rewriter, loop);

@@ -51,6 +51,9 @@ llvm::Expected<Value> tileir::computeAt(RewriterBase &rewriter, Value buffer,
   ForOp nest = producer->loops.front();
   if (loop->isAncestor(nest))
     return refuse(nest, "the buffer is already computed in the loop");
+  for (ForOp along : producer->loops)
+    if (llvm::Error refusal = checkReshapeable(along))
+      return refusal;
   if (llvm::Error refusal = producer->checkInputsLastThrough(loop))
     return refusal;
 
@@ -81,17 +84,13 @@ llvm::Expected<Value> tileir::computeAt(RewriterBase &rewriter, Value buffer,
     IndexExpr oldIndex = IndexExpr::symbol(along.getInductionVar()) + shift;
     slacks.append({oldIndex, IndexExpr::of(along.getExtent()) - oldIndex - 1});
     shiftVariable(rewriter, along, shift);
-    rewriter.setInsertionPoint(nest);
-    Value extent = window.size.materialize(rewriter, along.getLoc());
-    rewriter.modifyOpInPlace(along,
-                             [&] { along.getExtentMutable().assign(extent); });
+    setExtent(rewriter, along, window.size);
   }
   // The guards protect what lies between the loops as well.
   llvm::cantFail(reorder(rewriter, producer->loops));
   for (const IndexExpr &slack : slacks)
     if (!getProverAt(innermost->getTerminator()).provesAtMost(0, slack))
-      wrapInGuard(rewriter, &innermost->front(),
-                  innermost->getTerminator()->getPrevNode(), slack);
+      guardBlock(rewriter, innermost, slack);
 
   for (Operation *user : llvm::to_vector(buffer.getUsers())) {
     if (isa<memref::DeallocOp>(user))

@@ -54,6 +54,13 @@ llvm::Error tileir::checkMemoryForm(ForOp loop) {
   return llvm::Error::success();
 }
 
+llvm::Error tileir::checkReshapeable(ForOp loop) {
+  if (loop.getKind() != LoopKind::Serial)
+    return refuse(loop, "the loop is already marked " +
+                            stringifyLoopKind(loop.getKind()));
+  return checkMemoryForm(loop);
+}
+
 llvm::Error tileir::checkTemporary(Value buffer) {
   if (!isAllocation(buffer))
     return refuse(buffer.getParentRegion()->getParentOp(),

@@ -19,6 +19,9 @@ llvm::Error refuse(const Conflict &conflict, const Twine &reason);
 /// memrefs.
 llvm::Error checkMemoryForm(ForOp loop);
 
+/// Also refuses a loop with a mark, which would not suit other iterations.
+llvm::Error checkReshapeable(ForOp loop);
+
 /// Refuses a buffer that is not an allocation only loaded from and stored to.
 llvm::Error checkTemporary(Value buffer);
 
@@ -37,6 +40,11 @@ bool isOneOpenReduction(const Access &first, const Access &second);
 
 /// What to add to the refusal of `conflict` if fast-math would lift it.
 StringRef getReassociationHint(const Conflict &conflict);
+
+/// Lengthens `loop` by `total` iterations that do nothing, `before` of them at
+/// its start.
+void addIdleIterations(RewriterBase &rewriter, ForOp loop,
+                       const IndexExpr &before, const IndexExpr &total);
 
 /// The subscripts of a `memref.load` or `memref.store`.
 SmallVector<Value> getIndices(Operation *access);

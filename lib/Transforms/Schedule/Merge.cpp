@@ -54,14 +54,17 @@ static void mergeGuards(RewriterBase &rewriter, Operation *seam) {
 
 llvm::Error tileir::merge(RewriterBase &rewriter, ForOp first, ForOp second) {
   for (ForOp loop : {first, second})
-    if (llvm::Error refusal = checkMemoryForm(loop))
+    if (llvm::Error refusal = checkReshapeable(loop))
       return refusal;
   if (first->getBlock() != second->getBlock() ||
       !first->isBeforeInBlock(second))
     return refuse(second,
                   "the second loop is not a later sibling of the first");
-  if (IndexExpr::of(first.getExtent()) != IndexExpr::of(second.getExtent()))
-    return refuse(second, "the extents are not known to be equal");
+  std::optional<int64_t> excess =
+      (IndexExpr::of(second.getExtent()) - IndexExpr::of(first.getExtent()))
+          .getConstant();
+  if (!excess)
+    return refuse(second, "the extents do not differ by a known number");
 
   Direction earlier(first.getInductionVar(), second.getInductionVar(),
                     Direction::Earlier);
@@ -75,6 +78,9 @@ llvm::Error tileir::merge(RewriterBase &rewriter, ForOp first, ForOp second) {
   if (!delayed)
     return delayed.takeError();
 
+  if (*excess != 0)
+    addIdleIterations(rewriter, *excess > 0 ? first : second, 0,
+                      std::abs(*excess));
   for (Operation *op : llvm::reverse(*delayed))
     rewriter.moveOpAfter(op, second);
   while (first->getNextNode() != second)

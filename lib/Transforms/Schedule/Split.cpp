@@ -7,7 +7,7 @@ using namespace mlir::tileir;
 
 llvm::Expected<LoopPair> tileir::split(RewriterBase &rewriter, ForOp loop,
                                        int64_t factor) {
-  if (llvm::Error refusal = checkMemoryForm(loop))
+  if (llvm::Error refusal = checkReshapeable(loop))
     return refusal;
   if (factor < 1 || factor > INT32_MAX)
     return refuse(loop, "the factor must be from 1 to 2^31 - 1");

@@ -19,6 +19,9 @@ public:
   static llvm::Expected<Stager> get(const Access &access, ForOp loop,
                                     ArrayRef<ForOp> along);
 
+  /// Lets the nests visit more elements, as long as those are in bounds.
+  void dropNeedlessConditions();
+
   void allocate(RewriterBase &rewriter, Type elementType);
 
   /// Builds a nest at the insertion point. Each staged element first gets
@@ -50,6 +53,8 @@ private:
   /// All are 0 or more for the elements that are accessed, and only for ones
   /// that are in bounds.
   SmallVector<IndexExpr> conditions;
+  /// Hold wherever some iteration that runs in step meets the conditions.
+  SmallVector<IndexExpr> tileConditions;
 };
 } // namespace
 
@@ -81,6 +86,14 @@ llvm::Expected<Stager> Stager::get(const Access &access, ForOp loop,
                     "a subscript depends on more than the loops listed");
   stager.findConditions();
   return stager;
+}
+
+static SmallVector<IndexExpr> getBoundsConditions(const Access &access) {
+  SmallVector<IndexExpr> slacks;
+  for (auto [i, subscript] : llvm::enumerate(*access.subscripts))
+    slacks.append(
+        {subscript, IndexExpr::sizeOf(access.memref, i) - subscript - 1});
+  return slacks;
 }
 
 void Stager::findConditions() {
@@ -119,9 +132,32 @@ void Stager::findConditions() {
       conditions.push_back(relaxed);
   }
   if (!isExact)
-    for (auto [i, subscript] : llvm::enumerate(*access.subscripts))
-      conditions.append(
-          {subscript, IndexExpr::sizeOf(access.memref, i) - subscript - 1});
+    llvm::append_range(conditions, getBoundsConditions(access));
+
+  auto lockstep = llvm::filter_to_vector(
+      along, [](ForOp dimension) { return dimension.isLockstep(); });
+  for (const IndexExpr &condition : conditions)
+    if (IndexExpr forAny = getExtreme(Extreme::Greatest, condition, lockstep);
+        !lockstep.empty() && forAny.isValid())
+      tileConditions.push_back(forAny);
+}
+
+void Stager::dropNeedlessConditions() {
+  if (tileConditions.empty())
+    return;
+  for (size_t i = conditions.size(); i-- > 0;) {
+    Prover prover = getProverAt(loop);
+    for (ForOp dimension : along)
+      assumeInRange(prover, dimension);
+    for (const IndexExpr &other :
+         llvm::concat<IndexExpr>(conditions, tileConditions))
+      if (&other != &conditions[i])
+        prover.assumeAtMost(0, other);
+    if (llvm::all_of(getBoundsConditions(access), [&](const IndexExpr &slack) {
+          return prover.provesAtMost(0, slack);
+        }))
+      conditions.erase(conditions.begin() + i);
+  }
 }
 
 void Stager::allocate(RewriterBase &rewriter, Type elementType) {
@@ -151,22 +187,31 @@ SmallVector<ForOp> Stager::buildNest(RewriterBase &rewriter, TypedAttr initial,
     return expr;
   };
 
-  Prover prover = getProverAt(&*rewriter.getInsertionPoint());
-  SmallVector<IndexExpr> open;
-  for (const IndexExpr &condition : conditions) {
-    if (!visit || prover.provesAtMost(0, translate(condition)))
-      continue;
-    prover.assumeAtMost(0, open.emplace_back(translate(condition)));
-  }
-  if (initial && (!visit || !open.empty()))
+  auto initialize = [&] {
     memref::StoreOp::create(rewriter, loc,
                             arith::ConstantOp::create(rewriter, loc, initial),
                             buffer, staged);
-  if (!visit)
+  };
+  if (!visit) {
+    initialize();
     return nest;
-  for (const IndexExpr &condition : open)
-    rewriter.setInsertionPointToStart(
-        createGuard(rewriter, loc, condition).getBody());
+  }
+  auto mayFail = [&](const IndexExpr &slack) {
+    return !getProverAt(&*rewriter.getInsertionPoint())
+                .provesAtMost(0, translate(slack));
+  };
+  auto enterGuard = [&](const IndexExpr &slack) {
+    if (mayFail(slack))
+      rewriter.setInsertionPointToStart(
+          createGuard(rewriter, loc, translate(slack)).getBody());
+  };
+  if (initial) {
+    // Only iterations that run in step with a real one read the padding.
+    llvm::for_each(tileConditions, enterGuard);
+    if (llvm::any_of(conditions, mayFail))
+      initialize();
+  }
+  llvm::for_each(conditions, enterGuard);
   visit(staged,
         llvm::map_to_vector(*access.subscripts, [&](const IndexExpr &expr) {
           return translate(expr).materialize(rewriter, loc);
@@ -203,11 +248,8 @@ bool Stager::isOneToOne() const {
   for (ForOp dimension : along) {
     Value variable = dimension.getInductionVar();
     prover.measureFrom(variable, variable);
-    for (bool primed : {false, true}) {
-      prover.assumeAtMost(0, {IndexExpr::symbol(variable), primed});
-      prover.assumeAtMost({IndexExpr::symbol(variable) + 1, primed},
-                          IndexExpr::of(dimension.getExtent()));
-    }
+    for (bool primed : {false, true})
+      assumeInRange(prover, dimension, primed);
   }
   for (const IndexExpr &subscript : *access.subscripts)
     prover.assumeEqual(subscript, {subscript, /*primed=*/true});
@@ -263,6 +305,7 @@ llvm::Expected<Stage> tileir::cacheRead(RewriterBase &rewriter, Value buffer,
 
   SmallVector<Operation *> prologue = getPrologue(load, loop);
   Value cached = (prologue.empty() ? load : prologue.back())->getResult(0);
+  stager->dropNeedlessConditions();
   stager->allocate(rewriter, cached.getType());
   OpBuilder::InsertionGuard restore(rewriter);
   Location loc = load.getLoc();
@@ -312,6 +355,10 @@ llvm::Expected<Stage> tileir::cacheWrite(RewriterBase &rewriter, Value buffer,
   if (llvm::Error refusal = stager->checkExclusive(own))
     return refusal;
 
+  // Inside the guards, the cache needs no masks of its own.
+  SmallVector<ForOp> band = getBand(loop);
+  for (ForOp inner : llvm::reverse(band))
+    hoistOwnGuards(rewriter, inner);
   stager->allocate(rewriter, getElementTypeOrSelf(buffer));
   OpBuilder::InsertionGuard restore(rewriter);
   Location loc = access.op->getLoc();

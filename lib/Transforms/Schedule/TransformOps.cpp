@@ -211,6 +211,19 @@ Expected<Payloads> SplitOp::take(RewriterBase &rewriter, Operands operands) {
   return toPayloads(split(rewriter, asLoop(operands[0]), getFactor()));
 }
 
+Expected<Payloads> FuseOp::take(RewriterBase &rewriter, Operands operands) {
+  return toPayloads(fuse(rewriter, asLoop(operands[0]), asLoop(operands[1])));
+}
+
+Expected<Payloads> ShiftOp::take(RewriterBase &rewriter, Operands operands) {
+  return toPayloads(shift(rewriter, asLoop(operands[0]), getDistance()));
+}
+
+Expected<Payloads> SkewOp::take(RewriterBase &rewriter, Operands operands) {
+  return toPayloads(
+      skew(rewriter, asLoop(operands[0]), asLoop(operands[1]), getFactor()));
+}
+
 Expected<Payloads> ReorderOp::take(RewriterBase &rewriter, Operands operands) {
   return toPayloads(reorder(rewriter, asLoops(operands)));
 }
@@ -248,6 +261,11 @@ Expected<Payloads> BindOp::take(RewriterBase &rewriter, Operands operands) {
   if (getAxis() < LoopKind::BlockX)
     return refuse(*this, "the axes are block_x to thread_z");
   return toPayloads(mark(rewriter, asLoop(operands[0]), getAxis()));
+}
+
+Expected<Payloads> StreamOp::take(RewriterBase &rewriter, Operands operands) {
+  return toPayloads(
+      stream(rewriter, asBuffer(operands[0]), asLoop(operands[1])));
 }
 
 Expected<Payloads> PrivatizeOp::take(RewriterBase &rewriter,

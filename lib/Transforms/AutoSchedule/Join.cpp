@@ -1,4 +1,4 @@
-//===- Fuse.cpp - Nests joined around their data --------------------------===//
+//===- Join.cpp - Nests joined around their data --------------------------===//
 
 #include "Canonical.h"
 #include "Contraction.h"
@@ -230,7 +230,7 @@ static void mergeSiblings(ScriptWriter &script, Block *block,
   }
 }
 
-void tileir::fuseNests(ScriptWriter &script, Block *block, int64_t cacheBytes) {
+void tileir::joinNests(ScriptWriter &script, Block *block, int64_t cacheBytes) {
   for (Value buffer : getTemporaries(block))
     if (isWorthInlining(buffer))
       script.inlineTemporary(buffer);
