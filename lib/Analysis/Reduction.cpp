@@ -91,7 +91,9 @@ std::optional<Reduction> Reduction::match(Operation *op) {
 }
 
 arith::FastMathFlagsAttr Reduction::getFlags() const {
-  arith::FastMathFlags flags = arith::FastMathFlags::fast;
+  arith::FastMathFlags flags = arith::bitEnumClear(
+      arith::FastMathFlags::fast,
+      arith::FastMathFlags::nnan | arith::FastMathFlags::ninf);
   for (Operation *op : combiners) {
     auto floating = dyn_cast<arith::ArithFastMathInterface>(op);
     if (!floating)
@@ -118,10 +120,16 @@ bool Reduction::isReorderable() const {
 void Reduction::prepareToReorder(RewriterBase &rewriter) const {
   auto none = arith::IntegerOverflowFlagsAttr::get(
       rewriter.getContext(), arith::IntegerOverflowFlags::none);
-  for (Operation *op : combiners)
-    if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
-      rewriter.modifyOpInPlace(
-          op, [&] { op->setAttr(flagged.getIntegerOverflowAttrName(), none); });
+  arith::FastMathFlagsAttr flags = getFlags();
+  for (Operation *op : combiners) {
+    rewriter.modifyOpInPlace(op, [&] {
+      if (auto integer =
+              dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+        op->setAttr(integer.getIntegerOverflowAttrName(), none);
+      else if (auto floating = dyn_cast<arith::ArithFastMathInterface>(op))
+        op->setAttr(floating.getFastMathAttrName(), flags);
+    });
+  }
 }
 
 static APInt getIntegerIdentity(Kind kind, unsigned width) {
@@ -151,19 +159,9 @@ TypedAttr Reduction::getIdentity() const {
   if (kind == Kind::ADD || kind == Kind::MUL)
     return FloatAttr::get(type, kind == Kind::ADD ? -0.0 : 1.0);
 
-  // A value that any combiner's flags rule out would be poison.
-  auto anyHas = [&](arith::FastMathFlags flag) {
-    return llvm::any_of(combiners, [&](Operation *op) {
-      return hasFlag(
-          cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr(), flag);
-    });
-  };
   const llvm::fltSemantics &semantics = floatType.getFloatSemantics();
-  if ((kind == Kind::MINNUMF || kind == Kind::MAXNUMF) &&
-      !anyHas(arith::FastMathFlags::nnan))
+  if (kind == Kind::MINNUMF || kind == Kind::MAXNUMF)
     return FloatAttr::get(type, APFloat::getQNaN(semantics));
-  bool negative = kind == Kind::MAXNUMF || kind == Kind::MAXIMUMF;
-  return FloatAttr::get(type, anyHas(arith::FastMathFlags::ninf)
-                                  ? APFloat::getLargest(semantics, negative)
-                                  : APFloat::getInf(semantics, negative));
+  return FloatAttr::get(type,
+                        APFloat::getInf(semantics, kind == Kind::MAXIMUMF));
 }

@@ -2,6 +2,8 @@
 
 #include "TileIR/Conversion/Lowering.h"
 
+#include "TileIR/Analysis/Speculation.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
@@ -15,8 +17,8 @@ static bool addToSlice(Operation *op, SetVector<Operation *> &slice) {
     Operation *source = operand.getDefiningOp();
     if (!source || slice.contains(source))
       continue;
-    bool canRunEarly = isa<memref::DimOp>(source) ||
-                       (isPure(source) && source->getNumRegions() == 0);
+    bool canRunEarly =
+        isa<memref::DimOp>(source) || tileir::isSafeToSpeculate(source);
     if (!canRunEarly || !addToSlice(source, slice))
       return false;
   }

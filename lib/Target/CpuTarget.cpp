@@ -5,13 +5,12 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/TargetParser/X86TargetParser.h"
-
-#include <unistd.h>
 
 using namespace llvm;
 using mlir::tileir::CpuTarget;
@@ -60,13 +59,17 @@ static Expected<CpuTarget> describeHost() {
                               spell(sys::getHostCPUFeatures()));
   target.cores = hardware_concurrency().compute_thread_count();
 
-  // Many AArch64 machines do not tell.
-  for (auto [query, bytes] :
-       {std::pair(_SC_LEVEL1_DCACHE_SIZE, &target.l1Bytes),
-        std::pair(_SC_LEVEL2_CACHE_SIZE, &target.l2Bytes),
-        std::pair(_SC_LEVEL3_CACHE_SIZE, &target.l3Bytes)})
-    if (long answer = sysconf(query); answer > 0)
-      *bytes = answer;
+  // Not from sysconf, which adds up the third caches of a whole AMD socket.
+  for (auto [index, bytes] :
+       {std::pair(0, &target.l1Bytes), std::pair(2, &target.l2Bytes),
+        std::pair(3, &target.l3Bytes)}) {
+    auto file = MemoryBuffer::getFileAsStream(
+        "/sys/devices/system/cpu/cpu0/cache/index" + Twine(index) + "/size");
+    int64_t kibibytes;
+    if (file && to_integer((*file)->getBuffer().rtrim("K\n"), kibibytes) &&
+        kibibytes > 0)
+      *bytes = kibibytes << 10;
+  }
   return target;
 }
 

@@ -3,6 +3,7 @@
 #include "TileIR/Transforms/LoopUtils.h"
 
 #include "TileIR/Analysis/Domain.h"
+#include "TileIR/Analysis/Speculation.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -85,6 +86,14 @@ bool tileir::isUniformIn(const IndexExpr &expr, ForOp loop) {
     return isDefinedInside(value, loop) &&
            (!owner || owner == loop || !owner.isOrdered());
   });
+}
+
+bool tileir::hasModestNumbers(const IndexExpr &expr) {
+  return expr.isValid() && llvm::isInt<48>(expr.getOffset()) &&
+         llvm::all_of(expr.getTerms(), [](const IndexExpr::Term &term) {
+           return llvm::isInt<40>(term.coefficient) &&
+                  llvm::all_of(term.atom.getOperands(), hasModestNumbers);
+         });
 }
 
 std::optional<int64_t> tileir::getStride(const IndexExpr &expr, ForOp loop) {
@@ -303,9 +312,7 @@ void tileir::tidy(Operation *root) {
         [&](Value value, Region *) {
           return loop.isDefinedOutsideOfLoop(value);
         },
-        [](Operation *op, Region *) {
-          return op->getNumRegions() == 0 && isPure(op);
-        },
+        [](Operation *op, Region *) { return isSafeToSpeculate(op); },
         [&](Operation *op, Region *) { op->moveBefore(loop); });
   });
   IRRewriter rewriter(context);

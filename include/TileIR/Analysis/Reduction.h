@@ -24,13 +24,14 @@ struct Reduction {
   /// its fast-math flags let it count as such.
   bool isReorderable() const;
 
-  /// Drops the promises of no overflow, which hold only in the order written.
+  /// Drops the promises of no overflow, NaN or infinity, which hold only in the
+  /// order written and not for the identity.
   void prepareToReorder(RewriterBase &rewriter) const;
 
   /// The value that changes nothing when combined.
   TypedAttr getIdentity() const;
 
-  /// The flags that all the combiners have. Null for integers.
+  /// The flags that all the combiners have, less those. Null for integers.
   arith::FastMathFlagsAttr getFlags() const;
 };
 

@@ -40,6 +40,9 @@ bool variesIn(const IndexExpr &expr, Operation *scope);
 /// it uses only what is defined outside, and the variables of ordered loops.
 bool isUniformIn(const IndexExpr &expr, ForOp loop);
 
+/// Whether the numbers in `expr` are far enough from overflow to compute with.
+bool hasModestNumbers(const IndexExpr &expr);
+
 /// How far `expr` moves with each iteration of `loop`, if that is a constant.
 /// The variables of other loops count as fixed.
 std::optional<int64_t> getStride(const IndexExpr &expr, ForOp loop);

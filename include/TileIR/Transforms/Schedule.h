@@ -68,6 +68,10 @@ llvm::Error skew(RewriterBase &rewriter, ForOp inner, ForOp outer,
 /// move inside.
 llvm::Error reorder(RewriterBase &rewriter, ArrayRef<ForOp> loops);
 
+/// The outer loops of the band of `loop` that only dependences could keep from
+/// being reordered.
+SmallVector<ForOp> getPermutableBand(ForOp loop);
+
 /// Moves the statements of `loop` from number `position` on into a new loop
 /// behind it, and returns that.
 llvm::Expected<ForOp> distribute(RewriterBase &rewriter, ForOp loop,

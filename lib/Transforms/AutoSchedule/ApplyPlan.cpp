@@ -9,7 +9,8 @@ using namespace mlir::tileir;
 /// For all copies of a tile together. Compile time grows with it.
 static constexpr double kMaxUnrolledWork = 400;
 
-CpuScheduler::Levels CpuScheduler::splitIntoLevels(const TilePlan &plan) {
+std::optional<CpuScheduler::Levels>
+CpuScheduler::splitIntoLevels(const TilePlan &plan) {
   Levels levels;
   // Puts the outer part of `loop` on `level`, unless it would run only once.
   auto peelOff = [&](ForOp loop, int64_t rest, SmallVector<ForOp> &level) {
@@ -31,8 +32,8 @@ CpuScheduler::Levels CpuScheduler::splitIntoLevels(const TilePlan &plan) {
     if ((loop = peelOff(loop, axis.lanes, levels.lockstep)))
       levels.lockstep.push_back(loop);
   }
-  script.reorder(llvm::to_vector(
-      llvm::concat<ForOp>(levels.blocks, levels.tiles, levels.lockstep)));
+  if (!script.reorder(levels.getAll()))
+    return std::nullopt;
   return levels;
 }
 
@@ -183,13 +184,13 @@ void CpuScheduler::markThreads(ArrayRef<ForOp> loops, unsigned cores,
 
 void CpuScheduler::apply(const TilePlan &plan, unsigned cores) {
   bool hasLanes = plan.axes.back().lanes > 1;
-  Levels levels = splitIntoLevels(plan);
+  std::optional<Levels> made = splitIntoLevels(plan);
+  if (!made)
+    return;
+  Levels &levels = *made;
   if (plan.reductionBlock != 0)
     blockReduction(levels, plan.reductionBlock);
-  ForOp innermost =
-      llvm::to_vector(
-          llvm::concat<ForOp>(levels.blocks, levels.tiles, levels.lockstep))
-          .back();
+  ForOp innermost = levels.getAll().back();
   Block *body = innermost.getBody();
 
   // Too few blocks to share out leave the threads to the loops inside.

@@ -17,6 +17,7 @@ static bool isOpenToScheduling(func::FuncOp function) {
     hasLoop = true;
     size_t depth = getEnclosingLoops(loop).size();
     return loop.getKind() != LoopKind::Serial || depth >= maxDepth ||
+                   !hasModestNumbers(IndexExpr::of(loop.getExtent())) ||
                    (depth == 0 && collectAccesses(loop).size() > maxAccesses)
                ? WalkResult::interrupt()
                : WalkResult::advance();

@@ -189,7 +189,7 @@ bool CpuScheduler::reduceOnThreads(ForOp loop, unsigned cores) {
   int64_t factor = std::max<double>(
       std::ceil(minIterations),
       loop.getConstantExtent() ? llvm::divideCeil(extent, 4 * cores) : 256);
-  if (factor >= extent && loop.getConstantExtent())
+  if (factor >= (loop.getConstantExtent() ? extent : INT32_MAX))
     return false;
   auto [part, inner] = script.split(loop, factor);
   for (const Reduction &reduction : reductions) {

@@ -31,9 +31,12 @@ private:
   /// The loops that a plan makes of its band.
   struct Levels {
     SmallVector<ForOp> blocks, tiles, lockstep;
+    SmallVector<ForOp> getAll() {
+      return llvm::to_vector(llvm::concat<ForOp>(blocks, tiles, lockstep));
+    }
   };
   void apply(const TilePlan &plan, unsigned cores);
-  Levels splitIntoLevels(const TilePlan &plan);
+  std::optional<Levels> splitIntoLevels(const TilePlan &plan);
   void blockReduction(Levels &levels, int64_t block);
   void pack(Operation *load, const Levels &levels);
   void streamLargeOutputs(ForOp nest, const TilePlan &plan);

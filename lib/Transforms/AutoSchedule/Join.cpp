@@ -30,9 +30,10 @@ static SmallVector<Op> getUsers(Value buffer) {
 /// trip through memory.
 static bool isWorthInlining(Value buffer) {
   SmallVector<memref::StoreOp> stores = getUsers<memref::StoreOp>(buffer);
-  if (stores.size() != 1 || stores[0]->getBlock() == buffer.getParentBlock())
-    return false;
   Block *home = buffer.getParentBlock();
+  if (stores.size() != 1 || stores[0]->getBlock() == home ||
+      !home->findAncestorOpInBlock(*stores[0]))
+    return false;
   auto countRuns = [&](Operation *op) {
     return estimateIterations(
         getEnclosingLoops(op, home->findAncestorOpInBlock(*op)));

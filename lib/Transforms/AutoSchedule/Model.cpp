@@ -123,15 +123,10 @@ int64_t tileir::getWidestElement(Operation *op) {
 }
 
 SmallVector<ForOp> tileir::getParallelBand(ForOp loop) {
-  SmallVector<ForOp> band = getBand(loop);
-  band.erase(llvm::find_if(band,
-                           [&](ForOp inner) {
-                             return variesIn(IndexExpr::of(inner.getExtent()),
-                                             loop) ||
-                                    getCarried(inner) != Carried::Nothing;
-                           }),
-             band.end());
-  return band;
+  return SmallVector<ForOp>(
+      ArrayRef(getPermutableBand(loop)).take_while([](ForOp inner) {
+        return getCarried(inner) == Carried::Nothing;
+      }));
 }
 
 SmallVector<ForOp> tileir::getNests(Block *block) {

@@ -185,6 +185,30 @@ static void planColumns(TilePlan &plan, ForOp inner, const CpuTarget &target,
   axis.block = getEvenBlock(extent, limit + axis.getTile(), axis.getTile());
 }
 
+/// Whether `row` slides a window, so that its next iteration loads most of the
+/// same vectors.
+static bool slidesWindow(ForOp row) {
+  return llvm::any_of(getOuterAccesses(row), [&](const Access &load) {
+    return !load.isWrite && isMovedBy(load, row) &&
+           llvm::any_of(getEnclosingLoops(load.op, row), [&](ForOp inner) {
+             return inner != row && getElementStride(load, inner) ==
+                                        getElementStride(load, row);
+           });
+  });
+}
+
+/// Interleaves a few iterations of a body without long loops: to share the cost
+/// of the loop if the body is short, and its loads if it has a window.
+static void planCopies(TilePlan &plan, double bodyWork) {
+  if (bodyWork <= 12)
+    plan.axes.back().copies = chooseCopies(plan.axes.back(), 2);
+  if (plan.axes.size() < 2)
+    return;
+  Axis &row = plan.axes.end()[-2];
+  if (bodyWork <= 200 && slidesWindow(row.loop))
+    row.block = row.copies = chooseCopies(row, 2);
+}
+
 TilePlan tileir::planStreaming(ArrayRef<ForOp> band, const CpuTarget &target,
                                unsigned cores) {
   TilePlan plan;
@@ -227,8 +251,8 @@ TilePlan tileir::planStreaming(ArrayRef<ForOp> band, const CpuTarget &target,
       estimateIterations(getBand(nests[0])) > 16 &&
       !variesIn(IndexExpr::of(nests[0].getExtent()), band.front()))
     planColumns(plan, nests[0], target, cores / outerIterations);
-  else if (bodyWork <= 8)
-    plan.axes.back().copies = chooseCopies(plan.axes.back(), 2);
+  else
+    planCopies(plan, bodyWork);
 
   // Threads need pieces of the vector loop if the others are too few.
   Axis &axis = plan.axes.back();

@@ -100,7 +100,10 @@ bool CpuScheduler::tileInTime(ForOp time, unsigned cores) {
   bool isWavefront = isTiled && cores > 1 &&
                      script.skew(bands.outer, stepRanges.outer, 1) &&
                      script.reorder({bands.outer, stepRanges.outer});
-  scheduleBlock(bands.inner.getBody(), 1);
+  // Within a band, each sweep ends before the next starts.
+  for (size_t i = sweeps.size(); i-- > 1;)
+    script.distribute(bands.inner, i);
+  scheduleBlock(bands.inner->getBlock(), 1);
   if (isWavefront)
     script.mark(stepRanges.outer, LoopKind::Balanced);
   return true;

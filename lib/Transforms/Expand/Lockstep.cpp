@@ -2,7 +2,8 @@
 
 #include "Lockstep.h"
 
-#include "TileIR/Analysis/Aliasing.h"
+#include "TileIR/Analysis/Access.h"
+#include "TileIR/Analysis/Speculation.h"
 #include "TileIR/Transforms/Expand.h"
 #include "TileIR/Transforms/LoopUtils.h"
 #include "TileIR/Transforms/Passes.h"
@@ -21,15 +22,11 @@ namespace mlir::tileir {
 using namespace mlir;
 using namespace mlir::tileir;
 
-static bool isIntegerDivision(Operation *op) {
-  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-             arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
-}
-
 static bool isScalar(Type type) { return type.isSignlessIntOrIndexOrFloat(); }
 
 /// Why `op` can't be part of `loop`, or nothing.
 static StringRef whyNotInStep(Operation *op, ForOp loop, LoopKind kind) {
+  constexpr StringRef tooLarge = "an index has numbers close to overflow";
   if (auto inner = dyn_cast<ForOp>(op)) {
     if (!inner.isOrdered() && !inner.isLockstep())
       return "the loop holds one that runs on threads";
@@ -37,25 +34,32 @@ static StringRef whyNotInStep(Operation *op, ForOp loop, LoopKind kind) {
       return "vector loops can't be nested";
     if (inner.getNumResults() > 0)
       return "an inner loop carries values";
-    if (!isUniformIn(IndexExpr::of(inner.getExtent()), loop))
+    if (IndexExpr extent = IndexExpr::of(inner.getExtent());
+        !isUniformIn(extent, loop) || !hasModestNumbers(extent))
       return "an inner loop's extent may differ between iterations";
     return "";
   }
   if (isa<memref::AllocOp, memref::AllocaOp, memref::DeallocOp>(op)) {
     Value buffer = op->getNumResults() ? op->getResult(0) : op->getOperand(0);
     auto type = dyn_cast<MemRefType>(buffer.getType());
-    bool isOwn = isPlainTemporary(buffer) && type.hasStaticShape() &&
+    bool isOwn = isAlwaysLive(buffer) && type.hasStaticShape() &&
                  type.getLayout().isIdentity() &&
                  loop->isAncestor(buffer.getDefiningOp());
     return isOwn ? "" : "a buffer is not a plain temporary of static shape";
   }
   if (isa<memref::LoadOp, memref::StoreOp>(op)) {
-    Value memref = cast<SubscriptedAccessOpInterface>(op).getAccessedMemRef();
-    return isScalar(getElementTypeOrSelf(memref)) ? ""
-                                                  : "elements are not scalars";
+    Access access = getAccess(op);
+    if (!llvm::all_of(*access.subscripts, hasModestNumbers))
+      return tooLarge;
+    return isScalar(getElementTypeOrSelf(access.memref))
+               ? ""
+               : "elements are not scalars";
   }
-  if (isa<GuardOp, YieldOp, scf::YieldOp>(op) ||
-      (op->getNumResults() == 1 && Instance::isDeferred(op->getResult(0))))
+  if (auto guard = dyn_cast<GuardOp>(op))
+    return hasModestNumbers(guard.getSlack()) ? "" : tooLarge;
+  if (op->getNumResults() == 1 && Instance::isDeferred(op->getResult(0)))
+    return hasModestNumbers(IndexExpr::of(op->getResult(0))) ? "" : tooLarge;
+  if (isa<YieldOp, scf::YieldOp>(op))
     return "";
   if (!llvm::all_of(op->getOperandTypes(), isScalar) ||
       !llvm::all_of(op->getResultTypes(), isScalar))
@@ -96,6 +100,8 @@ private:
   void expandBlock(Block *block, Instances instances);
   /// Expands `block` at the start of the new block `target`.
   void expandInto(Block *target, Block *block, Instances instances);
+  /// `extent`, or 0 if no instance is active.
+  Value skipIfIdle(Value extent, Instances instances);
   void expandGuard(GuardOp guard, Instances instances);
   void expandBranch(scf::IfOp branch, Instances instances);
   void expandOp(Operation *op, Instance &instance);
@@ -137,6 +143,14 @@ void Expander::expandInto(Block *target, Block *block, Instances instances) {
   memory.forgetLoads();
 }
 
+Value Expander::skipIfIdle(Value extent, Instances instances) {
+  Value result = arith::ConstantIndexOp::create(builder, 0);
+  for (const Instance &instance : instances)
+    result = arith::SelectOp::create(
+        builder, instance.getAny(instance.getActivity()), extent, result);
+  return result;
+}
+
 void Expander::expandLoop(ForOp loop, Instances instances) {
   if (loop.getKind() == LoopKind::Serial) {
     Value extent = instances.front()
@@ -144,6 +158,8 @@ void Expander::expandLoop(ForOp loop, Instances instances) {
                        .materialize(builder, loop.getLoc());
     if (llvm::any_of(instances, std::mem_fn(&Instance::getNumConditions)))
       extent = memory.skipIfEmpty(loop, extent, instances.front());
+    if (isUnderBranch(loop, root))
+      extent = skipIfIdle(extent, instances);
     auto shared = ForOp::create(builder, extent);
     for (Instance &instance : instances)
       instance.map(loop.getInductionVar(), shared.getInductionVar());
@@ -275,8 +291,7 @@ void Expander::expandArithmetic(Operation *op, Instance &instance) {
   }
   // Where nothing is to run, nothing may trap.
   if (isIntegerDivision(op) && instance.getNumConditions() > 0 &&
-      !(matchPattern(operands[1], m_Constant()) && isSpeculatable(op) &&
-        !matchPattern(operands[1], m_Zero()))) {
+      !isSafeToSpeculate(op)) {
     Activity activity = instance.getActivity();
     operands[1] = arith::SelectOp::create(
         builder,

@@ -18,6 +18,9 @@
 
 namespace mlir::tileir {
 
+/// Whether a condition that is not a guard lies between `op` and `root`.
+bool isUnderBranch(Operation *op, ForOp root);
+
 /// Under which an op runs. A null part always holds.
 struct Activity {
   Value scalar, mask;
@@ -52,8 +55,8 @@ public:
   }
   unsigned getNumConditions() const { return conditions.size(); }
 
-  /// Index arithmetic is not copied where it stands, but built where it is
-  /// used, so that subscripts never become vectors without need.
+  /// Affine maps and sizes have no vector form. They are not copied where they
+  /// stand, but built where they are used.
   static bool isDeferred(Value value);
 
   Value get(Value original) const;
@@ -125,7 +128,7 @@ private:
   std::optional<Address> getContiguous(const Address &address,
                                        const Instance &instance) const;
   /// The dimensions in which `access` may be out of bounds where its guards
-  /// fail. Nothing if its subscripts are not just sums of loop variables.
+  /// fail. Nothing if it may not be tried there at all.
   std::optional<llvm::SmallBitVector>
   getUnsafeDimensions(Operation *access) const;
   bool isAlwaysInBounds(Operation *access) const;

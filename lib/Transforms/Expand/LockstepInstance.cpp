@@ -4,10 +4,18 @@
 
 #include "TileIR/Analysis/Domain.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace mlir;
 using namespace mlir::tileir;
 
 static bool isVector(Value value) { return isa<VectorType>(value.getType()); }
+
+bool tileir::isUnderBranch(Operation *op, ForOp root) {
+  auto branch = op->getParentOfType<scf::IfOp>();
+  return branch && root->isAncestor(branch);
+}
 
 void Instance::enterVectorLoop(ForOp loop) {
   lane = loop.getInductionVar();
@@ -15,7 +23,10 @@ void Instance::enterVectorLoop(ForOp loop) {
 }
 
 bool Instance::isDeferred(Value value) {
-  return value.getType().isIndex() && IndexExpr::of(value).getSymbol() != value;
+  return isa_and_nonnull<affine::AffineApplyOp, affine::AffineMinOp,
+                         affine::AffineMaxOp, memref::DimOp>(
+             value.getDefiningOp()) &&
+         IndexExpr::of(value).getSymbol() != value;
 }
 
 Value Instance::get(Value original) const {

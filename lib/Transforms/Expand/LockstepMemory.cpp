@@ -5,6 +5,7 @@
 #include "TileIR/Analysis/Access.h"
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Analysis/Domain.h"
+#include "TileIR/Analysis/Speculation.h"
 #include "TileIR/Transforms/LoopUtils.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -179,6 +180,8 @@ LockstepMemory::getUnsafeDimensions(Operation *op) const {
   for (ForOp loop : getEnclosingLoops(op, root))
     assumeInRange(prover, loop);
   Access access = getAccess(op);
+  if (isUnderBranch(op, root) && !isAlwaysLive(access.memref))
+    return std::nullopt;
   llvm::SmallBitVector dimensions(access.subscripts->size());
   for (auto [i, subscript] : llvm::enumerate(*access.subscripts)) {
     if (!usesOnlyLoopVariables(subscript, root))
@@ -302,10 +305,13 @@ bool LockstepMemory::loadTransposed(memref::LoadOp load, const Address &address,
                     (&subscript == &subscripts.back());
            });
   };
-  // A guard or a condition on the way might keep the load from those columns.
+  // A guard, a condition or a bound on the way might keep the load from those
+  // columns.
   auto loop = dyn_cast<ForOp>(load->getParentOp());
   while (loop && !runsAlongRow(loop))
-    loop = loop == root ? nullptr : dyn_cast<ForOp>(loop->getParentOp());
+    loop = loop == root || variesIn(IndexExpr::of(loop.getExtent()), root)
+               ? nullptr
+               : dyn_cast<ForOp>(loop->getParentOp());
   if (!loop || llvm::any_of(subscripts, [&](const IndexExpr &subscript) {
         return !usesOnlyLoopVariables(subscript, root);
       }))

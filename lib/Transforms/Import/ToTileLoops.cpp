@@ -13,6 +13,15 @@ static bool usesLoopVariable(const IndexExpr &expr) {
   return expr.anyValue([](Value value) { return !!ForOp::getOwner(value); });
 }
 
+/// Whether `expr` is made of small numbers, sizes, narrow integers and loop
+/// variables. Any other value may be a sentinel, such as the largest integer.
+static bool isFarFromOverflow(const IndexExpr &expr) {
+  return hasModestNumbers(expr) && !expr.anyValue([](Value value) {
+    Type type = value.getType();
+    return !ForOp::getOwner(value) && (type.isIndex() || type.isInteger(64));
+  });
+}
+
 namespace {
 /// A loop's range as `start + step * i`, for `i` below an extent, where guards
 /// pass.
@@ -132,13 +141,24 @@ void LoopImporter::importLoop(LoopLikeOpInterface source) {
   Type type = bounds.variable.getType();
   if (!type.isIndex() && type.getIntOrFloatBitWidth() > 64)
     return;
+  if (!bounds.step.isValid() || !hasModestNumbers(bounds.lower) ||
+      !hasModestNumbers(bounds.upper))
+    return;
+  // A long step may cross more than half of all integers.
   std::optional<int64_t> step = bounds.step.getConstant();
+  if (step > INT32_MAX)
+    step.reset();
   Span range = {bounds.lower, bounds.upper - bounds.lower};
   // A guard can't skip an iteration that has to pass values on.
   if (step && llvm::all_of(source->getResultTypes(), isScalar) &&
       isa<scf::ForOp>(source))
     range = makeRectangular(bounds.lower, bounds.upper, *step,
                             getEnclosingLoops(source));
+  // Far apart, the bounds of an empty loop would subtract to a positive number.
+  if (!step ||
+      (bounds.lower != 0 && range.length == bounds.upper - bounds.lower &&
+       !isFarFromOverflow(range.length)))
+    range.length = IndexExpr::max(bounds.upper, bounds.lower) - bounds.lower;
   IndexExpr knownExtent = range.length.ceilDiv(step.value_or(1));
   if (!knownExtent.isValid())
     return;
@@ -154,7 +174,7 @@ void LoopImporter::importLoop(LoopLikeOpInterface source) {
   Value extent = knownExtent.materialize(rewriter, loc);
   Value dynamicStep = step ? Value() : bounds.step.materialize(rewriter, loc);
   if (dynamicStep)
-    extent = arith::CeilDivSIOp::create(rewriter, loc, extent, dynamicStep);
+    extent = arith::CeilDivUIOp::create(rewriter, loc, extent, dynamicStep);
   auto marked = dyn_cast<ForOp>(*source);
   auto loop = ForOp::create(
       rewriter, loc, extent, marked ? marked.getKind() : LoopKind::Serial,
@@ -208,7 +228,8 @@ void LoopImporter::importCondition(scf::IfOp branch) {
     IterationDomain domain =
         cast<IterationDomainOpInterface>(*branch).getIterationDomain(region);
     if (!domain.isExact || domain.conditions.empty() ||
-        !llvm::all_of(domain.conditions, usesLoopVariable))
+        !llvm::all_of(domain.conditions, usesLoopVariable) ||
+        !llvm::all_of(domain.conditions, isFarFromOverflow))
       return;
     arms.emplace_back(&region.front(), domain);
   }

@@ -3,6 +3,7 @@
 #include "ControlFlow.h"
 
 #include "TileIR/Analysis/Domain.h"
+#include "TileIR/Analysis/Speculation.h"
 #include "TileIR/Dialect/Tile/TileOps.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -55,7 +56,7 @@ ControlFlow::ControlFlow(Operation *root) : positions(root) {
     for (Value operand : op->getOperands())
       position = std::max(position, getEarliest(operand));
     // An op that may trap can still leave the regions that are sure to run it.
-    if (!isSpeculatable(op)) {
+    if (!isSafeToSpeculate(op)) {
       Block *block = op->getBlock();
       while (positions.of(block).begin > position &&
              isAlwaysEntered(block->getParent()))

@@ -65,6 +65,9 @@ static llvm::Error checkParts(ForOp loop, const Part &first, const Part &second,
           findConflict(second.accesses, first.accesses, loop,
                        {{loop.getInductionVar(), Direction::Later}}))
     return refuse(*conflict, "two accesses would change order");
+  for (Operation *op : second.ops)
+    if (llvm::Error refusal = checkCannotStop(op))
+      return refusal;
   return llvm::Error::success();
 }
 

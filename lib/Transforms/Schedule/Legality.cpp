@@ -76,6 +76,14 @@ llvm::Error tileir::checkTemporary(Value buffer) {
   return llvm::Error::success();
 }
 
+llvm::Error tileir::checkCannotStop(Operation *op) {
+  for (const Access &access : collectAccesses(op))
+    if (!access.memref && access.isWrite)
+      return refuse(access.op,
+                    "work would overtake an op that may end the call");
+  return llvm::Error::success();
+}
+
 std::optional<Conflict> tileir::findConflict(ArrayRef<Access> firsts,
                                              ArrayRef<Access> seconds,
                                              Operation *scope,

@@ -25,6 +25,10 @@ llvm::Error checkReshapeable(ForOp loop);
 /// Refuses a buffer that is not an allocation only loaded from and stored to.
 llvm::Error checkTemporary(Value buffer);
 
+/// Refuses an op that work must not overtake, because it may end the call, as
+/// an assertion does.
+llvm::Error checkCannotStop(Operation *op);
+
 /// A conflict, within one run of `scope`, between one of `firsts` and one of
 /// `seconds`.
 std::optional<Conflict> findConflict(ArrayRef<Access> firsts,

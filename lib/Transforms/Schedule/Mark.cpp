@@ -27,7 +27,11 @@ static llvm::Error checkSize(ForOp loop, LoopKind kind) {
     return refuse(loop, "a vector has at most " + Twine(kMaxLanes) +
                             " lanes; split the loop first");
   double size = 0;
-  loop.getBody()->walk([&](Operation *op) {
+  SmallVector<ForOp> around =
+      getEnclosingLoops(loop.getBody()->getTerminator());
+  ForOp outermost = *llvm::find_if(
+      around, [&](ForOp outer) { return outer == loop || outer.isExpanded(); });
+  outermost.getBody()->walk([&](Operation *op) {
     double copies = 1;
     for (ForOp outer : getEnclosingLoops(op))
       copies *= getCopies(outer, outer == loop ? kind : outer.getKind());
@@ -91,6 +95,11 @@ llvm::Error tileir::checkKind(ForOp loop, LoopKind kind) {
     return llvm::Error::success();
   if (llvm::Error refusal = checkMemoryForm(loop))
     return refusal;
+  for (ForOp outer : getEnclosingLoops(loop))
+    if (outer.isLockstep() &&
+        (!isLockstep || (kind == LoopKind::Vector && outer.getKind() == kind)))
+      return refuse(outer, "the loop is inside one of kind '" +
+                               stringifyLoopKind(outer.getKind()) + "'");
   if (isLockstep)
     if (std::optional<Obstacle> obstacle = findLockstepObstacle(loop, kind))
       return refuse(obstacle->op, obstacle->reason);

@@ -2,6 +2,8 @@
 
 #include "Legality.h"
 
+#include "TileIR/Analysis/Speculation.h"
+
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -38,7 +40,7 @@ static llvm::Expected<SmallVector<Operation *>> getOpsToDelay(ForOp first,
 static void mergeGuards(RewriterBase &rewriter, Operation *seam) {
   while (auto first = dyn_cast_or_null<GuardOp>(seam)) {
     Operation *next = first->getNextNode();
-    while (next && next->getNumRegions() == 0 && isPure(next))
+    while (next && isSafeToSpeculate(next))
       next = next->getNextNode();
     auto second = dyn_cast_or_null<GuardOp>(next);
     if (!second || first.getSlack() != second.getSlack())
@@ -73,6 +75,9 @@ llvm::Error tileir::merge(RewriterBase &rewriter, ForOp first, ForOp second) {
     for (const Access &rhs : seconds)
       if (auto conflict = AccessPair(lhs, first, rhs, second).find(earlier))
         return refuse(*conflict, "two accesses would change order");
+  for (Operation *op = first; op != second; op = op->getNextNode())
+    if (llvm::Error refusal = checkCannotStop(op))
+      return refusal;
   llvm::Expected<SmallVector<Operation *>> delayed =
       getOpsToDelay(first, second);
   if (!delayed)

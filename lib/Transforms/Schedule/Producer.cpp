@@ -65,11 +65,12 @@ llvm::Expected<Producer> Producer::get(Value buffer) {
       return refuse(loop, "an extent changes within the nest");
 
   for (Operation *user : buffer.getUsers()) {
-    if (!isa<memref::LoadOp>(user) || nest->isAncestor(user))
+    if (isa<memref::DeallocOp>(user) || nest->isAncestor(user))
       continue;
     Operation *statement = nest->getBlock()->findAncestorOpInBlock(*user);
     if (!statement || !nest->isBeforeInBlock(statement))
-      return refuse(user, "the buffer is read before it is written");
+      return refuse(user,
+                    "the buffer is used before the nest, or in another block");
     producer.consumers.push_back(user);
   }
   return producer;

@@ -31,6 +31,20 @@ static llvm::Error checkSinking(ArrayRef<Operation *> chain) {
   return llvm::Error::success();
 }
 
+SmallVector<ForOp> tileir::getPermutableBand(ForOp loop) {
+  SmallVector<ForOp> band = {loop};
+  for (Operation *op = loop; Operation *child = getOnlyChild(op); op = child) {
+    if (llvm::errorToBool(checkSinking({op, child})))
+      break;
+    if (auto inner = dyn_cast<ForOp>(child)) {
+      if (variesIn(IndexExpr::of(inner.getExtent()), loop))
+        break;
+      band.push_back(inner);
+    }
+  }
+  return band;
+}
+
 /// A dependence whose ends would change places. Its distance first leaves 0 in
 /// one loop of the old order, upwards, and in another of the new, downwards.
 static std::optional<Conflict> findReversed(const AccessPair &pair,

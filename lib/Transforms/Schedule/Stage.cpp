@@ -5,6 +5,7 @@
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Analysis/Domain.h"
 #include "TileIR/Analysis/Reduction.h"
+#include "TileIR/Analysis/Speculation.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -84,6 +85,10 @@ llvm::Expected<Stager> Stager::get(const Access &access, ForOp loop,
     if (stager.dependsOnOtherLoops(subscript))
       return refuse(access.op,
                     "a subscript depends on more than the loops listed");
+  for (Operation *op = access.op->getParentOp(); op != loop;
+       op = op->getParentOp())
+    if (!isa<ForOp, GuardOp>(op) && !isAlwaysLive(access.memref))
+      return refuse(op, "the buffer may be touched only where this allows");
   stager.findConditions();
   return stager;
 }
@@ -276,8 +281,7 @@ static SmallVector<Operation *> getPrologue(Value value, ForOp loop) {
   SmallVector<Operation *> prologue;
   while (value.hasOneUse()) {
     Operation *user = *value.user_begin();
-    if (user->getNumResults() != 1 || user->getNumRegions() > 0 ||
-        !isPure(user) ||
+    if (user->getNumResults() != 1 || !isSafeToSpeculate(user) ||
         !user->getResult(0).getType().isSignlessIntOrIndexOrFloat() ||
         llvm::any_of(user->getOperands(), [&](Value operand) {
           return operand != value && isDefinedInside(operand, loop);

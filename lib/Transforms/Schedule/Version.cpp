@@ -34,7 +34,11 @@ static SmallVector<Argument, 0> getArguments(func::FuncOp function) {
     Argument argument = {memref};
     bool isAccessed = false;
     for (const Access &access : accesses) {
-      if (access.memref && getBuffer(access.memref) == memref) {
+      if (!access.memref)
+        continue;
+      // A memref that loops or branches pass on may turn out to be this one.
+      Value buffer = getOrigin(access.memref);
+      if (buffer == memref || !isIdentified(buffer)) {
         isAccessed = true;
         argument.isWritten |= access.isWrite;
       }
