@@ -13,7 +13,9 @@ using namespace mlir::tileir;
 /// The size of the largest question that Presburger is asked.
 static constexpr unsigned kMaxExactVariables = 24;
 static constexpr unsigned kMaxExactConstraints = 96;
+/// Quotients by small divisors don't count.
 static constexpr unsigned kMaxExactQuotients = 6;
+static constexpr int64_t kMaxSmallDivisor = 4;
 /// The most cases that the choices of one question are split into.
 static constexpr unsigned kMaxCases = 64;
 
@@ -194,12 +196,13 @@ LinearSystem::Answer LinearSystem::solveWithoutChoices() const {
 }
 
 /// Whether two forms bound one sum with a scaled term from both sides, as the
-/// two that define a quotient do.
+/// two that define a quotient by a large divisor do.
 static bool defineQuotient(const LinearForm &lhs, const LinearForm &rhs) {
   LinearForm sum = lhs;
-  return llvm::any_of(
-             lhs.terms,
-             [](auto term) { return std::abs(term.coefficient) > 1; }) &&
+  return llvm::any_of(lhs.terms,
+                      [](auto term) {
+                        return std::abs(term.coefficient) > kMaxSmallDivisor;
+                      }) &&
          sum.add(rhs) && sum.terms.empty();
 }
 

@@ -12,6 +12,9 @@ using namespace mlir::tileir;
 
 /// How many earlier nests a nest may be merged into.
 static constexpr size_t kMergeWindow = 6;
+/// Analysing a nest takes time quadratic in its accesses, and a longer body
+/// gains little.
+static constexpr size_t kMaxMergedAccesses = 48;
 
 template <typename Op>
 static SmallVector<Op> getUsers(Value buffer) {
@@ -175,6 +178,9 @@ Kinship::Kinship(ForOp first, ForOp second) {
 }
 
 static bool isWorthMerging(ForOp first, ForOp second, int64_t cacheBytes) {
+  if (getOuterAccesses(first).size() + getOuterAccesses(second).size() >
+      kMaxMergedAccesses)
+    return false;
   Kinship kinship(first, second);
   if (kinship.depth == 0 || kinship.sharedBytes == 0)
     return false;
