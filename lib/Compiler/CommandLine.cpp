@@ -44,14 +44,25 @@ static LogicalResult printIfUnlocated(Diagnostic &diagnostic) {
   return success();
 }
 
-static LogicalResult withModule(StringRef path,
-                                function_ref<LogicalResult(ModuleOp)> run) {
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+tileir::readSource(StringRef path) {
   std::string error;
   std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(path, &error);
   if (!file)
-    return report(llvm::createStringError(error));
+    return llvm::createStringError(error);
+  if (StringRef text = file->getBuffer(); text.consume_front("\xEF\xBB\xBF"))
+    return llvm::MemoryBuffer::getMemBufferCopy(text,
+                                                file->getBufferIdentifier());
+  return file;
+}
+
+static LogicalResult withModule(StringRef path,
+                                function_ref<LogicalResult(ModuleOp)> run) {
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readSource(path);
+  if (!file)
+    return report(file.takeError());
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(file), llvm::SMLoc());
+  sources.AddNewSourceBuffer(std::move(*file), llvm::SMLoc());
 
   DialectRegistry registry;
   registerCompilerDialects(registry);
@@ -132,9 +143,13 @@ llvm::Error tileir::writeFiles(ArrayRef<OutputFile> files) {
   if (files.empty())
     return llvm::Error::success();
   const OutputFile &file = files.front();
-  if (file.path == "-" ||
+  SmallString<128> target(file.path);
+  bool hasNoTarget =
+      fs::is_symlink_file(file.path) && fs::real_path(file.path, target);
+  if (file.path == "-" || hasNoTarget ||
       (fs::exists(file.path) && !fs::is_regular_file(file.path))) {
-    // A device or a pipe cannot be replaced, and a directory gives an error.
+    // A device, a pipe or a link to nothing has no file to replace, and a
+    // directory gives an error.
     std::error_code opening;
     llvm::raw_fd_ostream stream(file.path, opening);
     if (opening)
@@ -145,7 +160,7 @@ llvm::Error tileir::writeFiles(ArrayRef<OutputFile> files) {
   }
 
   llvm::Expected<fs::TempFile> temporary =
-      fs::TempFile::create(file.path + ".%%%%%%.tmp");
+      fs::TempFile::create(target + ".%%%%%%.tmp");
   if (!temporary)
     return llvm::createFileError(file.path, temporary.takeError());
   llvm::Error error =
@@ -154,5 +169,5 @@ llvm::Error tileir::writeFiles(ArrayRef<OutputFile> files) {
     error = writeFiles(files.drop_front());
   if (error)
     return llvm::joinErrors(std::move(error), temporary->discard());
-  return temporary->keep(file.path);
+  return temporary->keep(target);
 }

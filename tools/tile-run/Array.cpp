@@ -12,9 +12,9 @@
 using namespace mlir;
 using namespace mlir::tileir;
 
-llvm::Expected<Array> Array::create(Type elementType, ArrayRef<int64_t> shape) {
-  int64_t elementBytes = getStorageBytes(elementType);
-  uint64_t bytes = elementBytes;
+llvm::Expected<uint64_t> Array::measure(Type elementType,
+                                        ArrayRef<int64_t> shape) {
+  uint64_t bytes = getStorageBytes(elementType);
   for (uint64_t size : shape)
     bytes = llvm::SaturatingMultiply(bytes, size);
   if (bytes / sysconf(_SC_PAGESIZE) >
@@ -22,8 +22,15 @@ llvm::Expected<Array> Array::create(Type elementType, ArrayRef<int64_t> shape) {
     return llvm::createStringError(
         "an array of shape " + formatShape(shape) +
         " would take over a quarter of this machine's memory");
-  return Array{elementType, elementBytes, llvm::to_vector(shape),
-               std::vector<char>(bytes)};
+  return bytes;
+}
+
+llvm::Expected<Array> Array::create(Type elementType, ArrayRef<int64_t> shape) {
+  llvm::Expected<uint64_t> bytes = measure(elementType, shape);
+  if (!bytes)
+    return bytes.takeError();
+  return Array{elementType, getStorageBytes(elementType),
+               llvm::to_vector(shape), std::vector<char>(*bytes)};
 }
 
 static unsigned getWidth(Type type) {

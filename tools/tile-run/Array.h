@@ -17,6 +17,10 @@ public:
   static llvm::Expected<Array> create(Type elementType,
                                       ArrayRef<int64_t> shape);
 
+  /// The bytes that such an array takes. Fails as `create` does.
+  static llvm::Expected<uint64_t> measure(Type elementType,
+                                          ArrayRef<int64_t> shape);
+
   int64_t size() const { return bytes.size() / elementBytes; }
   char *at(int64_t position) { return bytes.data() + position * elementBytes; }
   const char *at(int64_t position) const {

@@ -25,16 +25,25 @@ static double getEpsilon(Type type) {
              : 0;
 }
 
+static bool hasFastMathFlags(Operation *op) {
+  auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
+  arith::FastMathFlagsAttr flags =
+      flagged ? flagged.getFastMathFlagsAttr() : nullptr;
+  return flags && flags.getValue() != arith::FastMathFlags::none;
+}
+
 double tileir::getLooseEpsilon(Operation *function, bool fastMath) {
   double epsilon = 0;
   SetVector<Operation *> reached;
   reached.insert(function);
   for (size_t next = 0; next < reached.size(); ++next) {
-    reached[next]->walk([&](arith::ArithFastMathInterface op) {
-      arith::FastMathFlagsAttr flags = op.getFastMathFlagsAttr();
-      if (fastMath || (flags && flags.getValue() != arith::FastMathFlags::none))
-        for (Type type : op->getResultTypes())
-          epsilon = std::max(epsilon, getEpsilon(type));
+    reached[next]->walk([&](Operation *op) {
+      // An op that takes no flags may be lowered to ops that do.
+      if (fastMath || hasFastMathFlags(op))
+        for (TypeRange types :
+             {TypeRange(op->getOperands()), TypeRange(op->getResults())})
+          for (Type type : types)
+            epsilon = std::max(epsilon, getEpsilon(type));
     });
     if (auto uses = SymbolTable::getSymbolUses(reached[next]))
       for (const SymbolTable::SymbolUse &use : *uses)

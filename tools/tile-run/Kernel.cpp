@@ -11,6 +11,7 @@
 #include <chrono>
 #include <csignal>
 #include <set>
+#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace mlir;
@@ -22,6 +23,8 @@ using llvm::formatv;
 /// Arrays lie between margins of this byte, which a kernel must leave alone.
 constexpr char kMarginByte = -1;
 constexpr int64_t kMarginBytes = 256;
+/// Past the margins nothing may be touched, so our own heap is out of reach.
+constexpr int64_t kFenceBytes = 16 << 20;
 constexpr int64_t kAlignment = 64;
 /// What upstream's lowering gives a global as its allocated pointer.
 constexpr int64_t kNotAllocated = 0xdeadbeef;
@@ -63,6 +66,11 @@ struct View {
   std::vector<int64_t> descriptor;
 };
 
+struct Unmap {
+  void operator()(char *start) const { munmap(start, bytes); }
+  size_t bytes;
+};
+
 /// The memory of one call.
 class Frame {
 public:
@@ -75,6 +83,7 @@ public:
   void freeResults();
 
 private:
+  Expected<char *> addBlock(int64_t bytes);
   MutableArrayRef<View> getResults() {
     return MutableArrayRef(views).take_back(kernel.signature.results.size());
   }
@@ -83,7 +92,7 @@ private:
   /// Of the arguments, and then of the results.
   std::vector<View> views;
   std::vector<void *> slots;
-  std::vector<std::vector<char>> blocks;
+  std::vector<std::unique_ptr<char, Unmap>> blocks;
   std::vector<ArrayRef<char>> margins;
 };
 } // namespace
@@ -138,6 +147,23 @@ Expected<Array> View::read() {
   return array;
 }
 
+/// Memory between two fences, full of the margins' byte.
+Expected<char *> Frame::addBlock(int64_t bytes) {
+  Type byteType = IntegerType::get(kernel.signature.loc.getContext(), 8);
+  if (llvm::Error error = Array::measure(byteType, bytes).takeError())
+    return error;
+  size_t fenced = bytes + 2 * kFenceBytes;
+  void *start =
+      mmap(nullptr, fenced, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start != MAP_FAILED) {
+    blocks.emplace_back(static_cast<char *>(start), Unmap{fenced});
+    char *block = blocks.back().get() + kFenceBytes;
+    if (mprotect(block, bytes, PROT_READ | PROT_WRITE) == 0)
+      return static_cast<char *>(std::memset(block, kMarginByte, bytes));
+  }
+  return createStringError("there is no memory for the arguments");
+}
+
 llvm::Error Frame::allocate(ArrayRef<Array> inputs) {
   for (auto [argument, input] : llvm::zip(kernel.signature.arguments, inputs))
     views.emplace_back(argument.type).layOut(input.shape);
@@ -153,7 +179,6 @@ llvm::Error Frame::allocate(ArrayRef<Array> inputs) {
     starts[second] = starts[first] + offset * views[first].elementBytes;
   }
 
-  Type byteType = IntegerType::get(kernel.signature.loc.getContext(), 8);
   for (size_t owner : llvm::seq(views.size())) {
     int64_t begin = 0, end = 0;
     for (auto [view, ownedBy, start] : llvm::zip(views, owners, starts)) {
@@ -162,16 +187,14 @@ llvm::Error Frame::allocate(ArrayRef<Array> inputs) {
         end = std::max(end, start + view.getByteRange().second);
       }
     }
-    Expected<Array> block =
-        Array::create(byteType, end - begin + 2 * kMarginBytes + kAlignment);
+    Expected<char *> block =
+        addBlock(end - begin + 2 * kMarginBytes + kAlignment);
     if (!block)
       return block.takeError();
-    std::memset(block->at(0), kMarginByte, block->size());
     auto base = llvm::bit_cast<char *>(llvm::alignAddr(
-        block->at(kMarginBytes - begin), llvm::Align(kAlignment)));
+        *block + (kMarginBytes - begin), llvm::Align(kAlignment)));
     margins.emplace_back(base + begin - kMarginBytes, kMarginBytes);
     margins.emplace_back(base + end, kMarginBytes);
-    blocks.push_back(std::move(block->bytes));
     for (auto [view, ownedBy, start] : llvm::zip(views, owners, starts))
       if (ownedBy == owner)
         view.descriptor[Aligned] = llvm::bit_cast<int64_t>(base + start);
@@ -344,6 +367,17 @@ static LogicalResult checkCallable(const Signature &signature,
   return success();
 }
 
+/// Points at the declaration, if the loader's complaint is of a missing symbol.
+static LogicalResult reportLoadError(ModuleOp module, llvm::Error error) {
+  std::string message = llvm::toString(std::move(error));
+  StringRef name = StringRef(message).split("undefined symbol: ").second;
+  name.consume_front("_mlir_ciface_");
+  if (Operation *declaration = module.lookupSymbol(name))
+    return emitError(declaration->getLoc(), "cannot run this: '")
+           << name << "' is defined neither here nor in the C library";
+  return report(createStringError(message));
+}
+
 FailureOr<Kernel> Kernel::compile(ModuleOp module, CompileOptions options,
                                   StringRef entry, ArrayRef<Overlap> overlaps) {
   options.packedEntries = true;
@@ -358,7 +392,7 @@ FailureOr<Kernel> Kernel::compile(ModuleOp module, CompileOptions options,
     return failure();
   Expected<Library> library = Library::load(compiled->bytes);
   if (!library)
-    return report(library.takeError());
+    return reportLoadError(module, library.takeError());
   return Kernel{
       *signature,
       library->lookup<int32_t(void **)>(signature->getPackedEntryName()),

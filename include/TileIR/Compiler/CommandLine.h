@@ -6,6 +6,7 @@
 #include "TileIR/Compiler/Driver.h"
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::tileir {
 
@@ -20,13 +21,17 @@ int runTool(int argc, char **argv, StringRef overview,
 /// Prints `error`, if it is one, as a diagnostic with no location.
 LogicalResult report(llvm::Error error);
 
+/// A file's contents, less any byte-order mark. "-" is the standard input.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readSource(StringRef path);
+
 struct OutputFile {
   /// "-" is the standard output.
   std::string path;
   std::string bytes;
 };
 
-/// Replaces the files, but none unless all could be written in full.
+/// Replaces the files, but none unless all could be written in full. A symbolic
+/// link stays, and its target is written.
 llvm::Error writeFiles(ArrayRef<OutputFile> files);
 
 } // namespace mlir::tileir
