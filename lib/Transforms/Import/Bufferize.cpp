@@ -90,6 +90,25 @@ bool tileir::needsBufferization(Operation *root) {
   return root->walk(check).wasInterrupted();
 }
 
+static bool hasBranches(func::FuncOp function) {
+  auto check = [](Block *block) {
+    return block->isEntryBlock() ? WalkResult::advance()
+                                 : WalkResult::interrupt();
+  };
+  return function.walk(check).wasInterrupted();
+}
+
+/// Branches can be lifted to scf only if all the ways out are of one kind.
+static void returnFromDeadEnds(RewriterBase &rewriter, func::FuncOp function) {
+  for (auto end : llvm::to_vector(function.getOps<ub::UnreachableOp>())) {
+    rewriter.setInsertionPoint(end);
+    SmallVector<Value> results;
+    for (Type type : function.getResultTypes())
+      results.push_back(ub::PoisonOp::create(rewriter, end.getLoc(), type));
+    rewriter.replaceOpWithNewOp<func::ReturnOp>(end, results);
+  }
+}
+
 namespace {
 struct BufferizePass : tileir::impl::BufferizePassBase<BufferizePass> {
   void getDependentDialects(DialectRegistry &registry) const override {
@@ -113,7 +132,8 @@ private:
 
   LogicalResult prepare(RewriterBase &rewriter, func::FuncOp function) {
     // Upstream frees buffers in structured loops only.
-    if (!function.getBody().hasOneBlock() &&
+    returnFromDeadEnds(rewriter, function);
+    if (hasBranches(function) &&
         failed(runPasses(function, createLiftControlFlowToSCFPass())))
       return failure();
     if (failed(decomposeTensorOps(rewriter, function)))

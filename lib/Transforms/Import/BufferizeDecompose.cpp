@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -199,11 +200,22 @@ static void decomposeSplat(RewriterBase &rewriter, arith::ConstantOp constant) {
   rewriter.replaceOpWithNewOp<linalg::FillOp>(constant, element, empty);
 }
 
+/// Whether the op of `use` may need a view of its operand's buffer.
+static bool mayTakeView(OpOperand &use) {
+  if (auto structured = dyn_cast<linalg::LinalgOp>(use.getOwner()))
+    return structured.isDpsInit(&use);
+  return !isa<tensor::DimOp, tensor::ExtractOp>(use.getOwner());
+}
+
 /// Upstream takes only `restrict` memrefs as tensors. Any other may change
-/// while the tensor is in use, so the tensor is a copy.
+/// while the tensor is in use, so the tensor is a copy. So is one that upstream
+/// could not slice, for lack of strides.
 static void snapshot(RewriterBase &rewriter, bufferization::ToTensorOp view) {
   auto type = dyn_cast<RankedTensorType>(view.getType());
-  if (view.getRestrict() || !type)
+  auto buffer = dyn_cast<MemRefType>(view.getBuffer().getType());
+  if (!type || !buffer ||
+      (view.getRestrict() &&
+       (buffer.isStrided() || llvm::none_of(view->getUses(), mayTakeView))))
     return;
   rewriter.modifyOpInPlace(view, [&] { view.setRestrict(true); });
   rewriter.setInsertionPointAfter(view);
@@ -212,13 +224,59 @@ static void snapshot(RewriterBase &rewriter, bufferization::ToTensorOp view) {
   rewriter.replaceAllUsesExcept(view.getResult(), copy.getResult(), copy);
 }
 
+/// `value` as a `type` that differs at most in signedness.
+static Value changeSignedness(OpBuilder &b, Location loc, Value value,
+                              Type type) {
+  if (value.getType() == type)
+    return value;
+  return UnrealizedConversionCastOp::create(b, loc, type, value).getResult(0);
+}
+
 static void decomposeBitcast(RewriterBase &rewriter, tensor::BitcastOp cast) {
-  if (cast.getType().getElementType().isSignlessIntOrFloat() &&
-      getElementTypeOrSelf(cast.getSource()).isSignlessIntOrFloat() &&
-      arith::BitcastOp::areCastCompatible(cast.getSource().getType(),
-                                          cast.getType()))
-    rewriter.replaceOpWithNewOp<arith::BitcastOp>(cast, cast.getType(),
-                                                  cast.getSource());
+  auto from = dyn_cast<RankedTensorType>(cast.getSource().getType());
+  if (!from)
+    return;
+  auto withoutSign = [&](Type type) -> Type {
+    return type.isInteger()
+               ? rewriter.getIntegerType(type.getIntOrFloatBitWidth())
+               : type;
+  };
+  Location loc = cast.getLoc();
+  Type to = cast.getType().getElementType();
+  Value empty = tensor::EmptyOp::create(
+      rewriter, loc, from.clone(to),
+      tensor::createDynamicDimValues(rewriter, loc, cast.getSource()));
+  auto map = linalg::MapOp::create(
+      rewriter, loc, cast.getSource(), empty,
+      [&](OpBuilder &b, Location, ValueRange elements) {
+        Value bits = changeSignedness(b, loc, elements.front(),
+                                      withoutSign(from.getElementType()));
+        bits = b.createOrFold<arith::BitcastOp>(loc, withoutSign(to), bits);
+        linalg::YieldOp::create(b, loc, changeSignedness(b, loc, bits, to));
+      });
+  rewriter.replaceOpWithNewOp<tensor::CastOp>(
+      cast, cast.getType(),
+      linalg::generalizeNamedOp(rewriter, map)->getResult(0));
+}
+
+/// Upstream's rewrite crashes on a dynamic size that it finds to be constant.
+static void decomposePad(RewriterBase &rewriter, tensor::PadOp pad) {
+  RankedTensorType type = pad.getResultType();
+  ReifiedRankedShapedTypeDims sizes;
+  if (type.hasStaticShape() || failed(reifyResultShapes(rewriter, pad, sizes)))
+    return;
+  SmallVector<int64_t> shape(type.getShape());
+  for (auto [extent, size] : llvm::zip(shape, sizes.front()))
+    if (ShapedType::isDynamic(extent) && isa<Attribute>(size))
+      extent = *getConstantIntValue(size);
+  rewriter.modifyOpInPlace(pad,
+                           [&] { pad.getResult().setType(type.clone(shape)); });
+  rewriter.setInsertionPointAfter(pad);
+  auto cast = tensor::CastOp::create(rewriter, pad.getLoc(), type, pad);
+  rewriter.replaceAllUsesExcept(pad.getResult(), cast.getResult(), cast);
+  // Now, before folding makes more sizes constant.
+  rewriter.setInsertionPoint(pad);
+  (void)linalg::rewriteInDestinationPassingStyle(rewriter, pad);
 }
 
 /// Lifting branches to scf passes poison along the paths that ignore a value.
@@ -233,14 +291,14 @@ static void decomposePoison(RewriterBase &rewriter, ub::PoisonOp poison) {
 
 /// Upstream discards the contents of an output that the body does not read,
 /// even if the op writes only a diagonal of it, or may run no iteration.
-static void keepPartialOutputs(RewriterBase &rewriter, linalg::GenericOp op) {
-  Operation *yield = op.getBody()->getTerminator();
+static void keepPartialOutputs(RewriterBase &rewriter, linalg::LinalgOp op) {
+  Operation *yield = op.getBlock()->getTerminator();
   rewriter.setInsertionPoint(yield);
   for (auto [init, yielded] :
        llvm::zip(op.getDpsInitsMutable(), yield->getOpOperands())) {
     if (!isa<TensorType>(init.get().getType()) ||
-        op.payloadUsesValueFromOperand(&init) ||
-        op.getMatchingIndexingMap(&init).isPermutation())
+        op.getMatchingIndexingMap(&init).isPermutation() ||
+        op.payloadUsesValueFromOperand(&init))
       continue;
     auto read = UnrealizedConversionCastOp::create(
         rewriter, op.getLoc(), yielded.get().getType(),
@@ -272,8 +330,9 @@ LogicalResult tileir::decomposeTensorOps(RewriterBase &rewriter,
         .Case([&](tensor::ScatterOp op) { decomposeScatter(rewriter, op); })
         .Case([&](arith::ConstantOp op) { decomposeSplat(rewriter, op); })
         .Case([&](tensor::BitcastOp op) { decomposeBitcast(rewriter, op); })
+        .Case([&](tensor::PadOp op) { decomposePad(rewriter, op); })
         .Case([&](ub::PoisonOp op) { decomposePoison(rewriter, op); })
-        .Case([&](linalg::GenericOp op) { keepPartialOutputs(rewriter, op); })
+        .Case([&](linalg::LinalgOp op) { keepPartialOutputs(rewriter, op); })
         .Case([&](bufferization::ToTensorOp op) { snapshot(rewriter, op); })
         // Every temporary is freed, asked for or not.
         .Case([&](bufferization::DeallocTensorOp op) { rewriter.eraseOp(op); });
@@ -286,6 +345,12 @@ LogicalResult tileir::decomposeTensorOps(RewriterBase &rewriter,
   linalg::populateElementwiseToLinalgConversionPatterns(patterns);
   linalg::populateConvertToDestinationStylePatterns(patterns);
   tensor::populateDecomposeTensorConcatPatterns(patterns);
+  linalg::populateDecomposeWinogradOpsPatterns(patterns);
+  // Upstream cannot copy a tensor inside `vector.mask`, or pass one to a
+  // function that it does not know.
+  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+  func::CallIndirectOp::getCanonicalizationPatterns(patterns,
+                                                    function.getContext());
   if (hasAffineOpOnTensors(function))
     populateAffineToStdConversionPatterns(patterns);
   // What is left at the iteration limit is bufferized as it is.

@@ -13,6 +13,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallBitVector.h"
@@ -87,6 +88,25 @@ static LogicalResult createCopy(OpBuilder &builder, Location loc, Value from,
   else
     memref::CopyOp::create(builder, loc, from, to);
   return success();
+}
+
+/// Upstream discards a tensor that a vector is written over, judging by the two
+/// shapes alone. A mask or a map may leave elements to keep.
+static void keepUnwrittenElements(RewriterBase &rewriter,
+                                  vector::TransferWriteOp write) {
+  auto type = dyn_cast<RankedTensorType>(write.getShapedType());
+  if (!type || !type.hasStaticShape() ||
+      (!write.getMask() && write.getPermutationMap().isIdentity()) ||
+      !llvm::all_of(write.getIndices(), isZeroInteger))
+    return;
+  for (auto [size, written] :
+       llvm::zip(type.getShape(), write.getVectorType().getShape()))
+    if (size > written)
+      return;
+  rewriter.setInsertionPoint(write);
+  Value copy = bufferization::AllocTensorOp::create(
+      rewriter, write.getLoc(), type, ValueRange(), write.getBase());
+  rewriter.modifyOpInPlace(write, [&] { write.getBaseMutable().assign(copy); });
 }
 
 static LogicalResult runOneShotBufferize(ModuleOp module) {
@@ -327,6 +347,9 @@ LogicalResult tileir::bufferizeTensors(RewriterBase &rewriter,
       definitions.push_back(function);
     }
   }
+  module.walk([&](vector::TransferWriteOp write) {
+    keepUnwrittenElements(rewriter, write);
+  });
   // Lets an op compute straight into the slice that its result is copied to.
   if (failed(bufferization::eliminateEmptyTensors(rewriter, module)) ||
       failed(runOneShotBufferize(module)))
