@@ -8,7 +8,6 @@
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/Transforms/Passes.h"
@@ -21,6 +20,7 @@ using namespace mlir::tileir;
 
 void tileir::buildImportStage(OpPassManager &pm,
                               const PipelineOptions &options) {
+  pm.addPass(createNormalizeInputPass());
   pm.addPass(createBufferizePass());
   pm.addPass(createRequireSizesPass());
   if (!options.reference) {
@@ -70,7 +70,7 @@ void tileir::buildLLVMLoweringStage(OpPassManager &pm,
   pm.addPass(createExpandFloatsPass());
   pm.addPass(createMathToLibmPass());
 
-  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertToBranchesPass());
   pm.addPass(createConvertToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createPropagateFailuresPass());

@@ -136,25 +136,54 @@ static SmallVector<unsigned> findNoAliasPointers(func::FuncOp function) {
   return pointers;
 }
 
-/// Upstream compares and exchanges floats, where LLVM takes only their bits.
+/// Upstream compares and exchanges any number, where LLVM takes only integers
+/// that fill their storage.
 static void exchangeBits(RewriterBase &rewriter, LLVM::AtomicCmpXchgOp op) {
-  auto type = dyn_cast<FloatType>(op.getVal().getType());
-  if (!type)
+  Type type = op.getVal().getType();
+  if (!type.isIntOrFloat())
     return;
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  auto toBits = [&](Value value) -> Value {
-    return LLVM::BitcastOp::create(b, b.getIntegerType(type.getWidth()), value);
-  };
-  Value exchange = LLVM::AtomicCmpXchgOp::create(
-      b, op.getPtr(), toBits(op.getCmp()), toBits(op.getVal()),
-      op.getSuccessOrdering(), op.getFailureOrdering());
-  Value found = LLVM::BitcastOp::create(
-      b, type, LLVM::ExtractValueOp::create(b, exchange, 0));
+  unsigned width = type.getIntOrFloatBitWidth();
+  IntegerType bits = b.getIntegerType(width);
+  IntegerType word = b.getIntegerType(8 * getStorageBytes(type));
+  if (type == word)
+    return;
+  Value expected = LLVM::BitcastOp::create(b, bits, op.getCmp());
+  Value next = LLVM::BitcastOp::create(b, bits, op.getVal());
+  if (bits != word) {
+    // The padding may hold anything, and must not fail the comparison.
+    Value stored =
+        LLVM::FreezeOp::create(b, LLVM::LoadOp::create(b, word, op.getPtr()));
+    Value mask = LLVM::ConstantOp::create(
+        b, word, APInt::getBitsSetFrom(word.getWidth(), width));
+    Value padding = LLVM::AndOp::create(b, stored, mask);
+    expected =
+        LLVM::OrOp::create(b, LLVM::ZExtOp::create(b, word, expected), padding);
+    next = LLVM::ZExtOp::create(b, word, next);
+  }
+  Value exchange = LLVM::AtomicCmpXchgOp::create(b, op.getPtr(), expected, next,
+                                                 op.getSuccessOrdering(),
+                                                 op.getFailureOrdering());
+  Value found = LLVM::ExtractValueOp::create(b, exchange, 0);
+  if (bits != word)
+    found = LLVM::TruncOp::create(b, bits, found);
+  found = LLVM::BitcastOp::create(b, type, found);
   Value succeeded = LLVM::ExtractValueOp::create(b, exchange, 1);
   Value result = LLVM::PoisonOp::create(b, op.getType());
   result = LLVM::InsertValueOp::create(b, result, found, ArrayRef<int64_t>{0});
   rewriter.replaceOp(op, LLVM::InsertValueOp::create(b, result, succeeded,
                                                      ArrayRef<int64_t>{1}));
+}
+
+/// Upstream takes only a result that is computed in the atomic op's own region.
+static void computeInside(RewriterBase &rewriter, memref::AtomicYieldOp yield) {
+  Value result = yield.getResult();
+  if (result.getParentRegion() == yield->getParentRegion())
+    return;
+  rewriter.setInsertionPoint(yield);
+  Value copy = arith::BitcastOp::create(rewriter, yield.getLoc(),
+                                        result.getType(), result);
+  rewriter.modifyOpInPlace(yield, [&] { yield->setOperand(0, copy); });
 }
 
 static void populatePatterns(const LLVMTypeConverter &converter,
@@ -189,7 +218,13 @@ LogicalResult tileir::convertToLLVM(ModuleOp module) {
       internal.insert(function.getName());
   }
 
+  IRRewriter rewriter(context);
+  module.walk([&](memref::AtomicYieldOp op) { computeInside(rewriter, op); });
   LLVMTypeConverter converter(context);
+  // A CPU has one memory, whatever the spaces are called.
+  converter.addTypeAttributeConversion([](BaseMemRefType type, Attribute) {
+    return Builder(type.getContext()).getI64IntegerAttr(0);
+  });
   RewritePatternSet patterns(context);
   SymbolTableCollection symbols;
   populatePatterns(converter, patterns, symbols);
@@ -197,7 +232,6 @@ LogicalResult tileir::convertToLLVM(ModuleOp module) {
                                     std::move(patterns))))
     return failure();
 
-  IRRewriter rewriter(context);
   module.walk([&](LLVM::AtomicCmpXchgOp op) { exchangeBits(rewriter, op); });
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     for (unsigned position : noAliasPointers.lookup(function.getNameAttr()))

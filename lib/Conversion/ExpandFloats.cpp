@@ -26,6 +26,12 @@ static bool isEmulated(Type type) {
   return element && (element.isBF16() || element.getWidth() <= 8);
 }
 
+/// LLVM cannot select `maximumf` or `minimumf` of these.
+static bool isWiderThanDouble(Type type) {
+  auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+  return element && element.getWidth() > 64;
+}
+
 /// Upstream converts this one, which has neither sign nor mantissa.
 static bool isScale(Type type) {
   return isa<Float8E8M0FNUType>(getElementTypeOrSelf(type));
@@ -289,7 +295,7 @@ static void unrollReduction(RewriterBase &rewriter, Operation *root) {
   auto masked = dyn_cast<vector::MaskOp>(root);
   auto op = dyn_cast_or_null<vector::ReductionOp>(
       masked ? masked.getMaskableOp() : root);
-  if (!op || !isEmulated(op.getType()) ||
+  if (!op || !(isEmulated(op.getType()) || isWiderThanDouble(op.getType())) ||
       isa<vector::MaskOp>(root->getParentOp()))
     return;
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
@@ -355,6 +361,30 @@ static void expandDirectedRounding(RewriterBase &rewriter, arith::TruncFOp op) {
   rewriter.replaceOpWithNewOp<arith::SelectOp>(op, isWrong, neighbour, nearest);
 }
 
+static void expandWideExtremum(RewriterBase &rewriter, Operation *op) {
+  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
+  if (!isWiderThanDouble(lhs.getType()))
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), rewriter);
+  auto choose = [&](CmpFPredicate predicate, Value then, Value otherwise) {
+    return arith::SelectOp::create(
+        b, arith::CmpFOp::create(b, predicate, lhs, rhs), then, otherwise);
+  };
+  // Equal numbers differ at most in the sign of zero.
+  bool isMaximum = isa<arith::MaximumFOp>(op);
+  Value lhsBits = arith::BitcastOp::create(b, getBitsType(lhs.getType()), lhs);
+  Value rhsBits = arith::BitcastOp::create(b, lhsBits.getType(), rhs);
+  Value tie = arith::BitcastOp::create(
+      b, lhs.getType(),
+      isMaximum ? Value(arith::AndIOp::create(b, lhsBits, rhsBits))
+                : arith::OrIOp::create(b, lhsBits, rhsBits));
+  Value result =
+      choose(isMaximum ? CmpFPredicate::OGT : CmpFPredicate::OLT, lhs, rhs);
+  result = choose(CmpFPredicate::OEQ, tie, result);
+  Value nan = arith::AddFOp::create(b, lhs, rhs);
+  rewriter.replaceOp(op, choose(CmpFPredicate::UNO, nan, result));
+}
+
 /// `printf` takes nothing narrower than f32.
 static void widenPrint(RewriterBase &rewriter, vector::PrintOp op) {
   Value value = op.getSource();
@@ -398,6 +428,8 @@ void tileir::expandFloats(RewriterBase &rewriter, Operation *root) {
     rewriter.setInsertionPoint(op);
     if (computesOnEmulatedFloats(op))
       widen(rewriter, op);
+    else if (isa<arith::MaximumFOp, arith::MinimumFOp>(op))
+      expandWideExtremum(rewriter, op);
   });
   applyUpstream(arith::populateExpandF8E8M0Patterns);
   root->walk([&](Operation *op) {

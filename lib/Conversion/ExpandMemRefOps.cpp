@@ -84,20 +84,65 @@ static void expandStridedCopy(RewriterBase &rewriter, memref::CopyOp copy) {
   rewriter.eraseOp(copy);
 }
 
-/// LLVM has no atomic product.
-static void expandAtomicProduct(RewriterBase &rewriter,
-                                memref::AtomicRMWOp atomic) {
-  if (atomic.getKind() != arith::AtomicRMWKind::mulf &&
-      atomic.getKind() != arith::AtomicRMWKind::muli)
+/// The subscripts of the element that is `count` after `start` in `memref`.
+static SmallVector<Value> advance(OpBuilder &b, Location loc, Value memref,
+                                  ValueRange start, Value count) {
+  SmallVector<Value> subscripts(start);
+  for (int64_t dimension : llvm::reverse(llvm::seq<int64_t>(start.size()))) {
+    Value sum = arith::AddIOp::create(b, loc, start[dimension], count);
+    Value size = b.createOrFold<memref::DimOp>(loc, memref, dimension);
+    subscripts[dimension] = arith::RemUIOp::create(b, loc, sum, size);
+    count = arith::DivUIOp::create(b, loc, sum, size);
+  }
+  return subscripts;
+}
+
+/// Copies at once, so that there is nothing to wait for.
+static void expandDma(RewriterBase &rewriter, memref::DmaStartOp dma) {
+  Value source = dma.getSrcMemRef(), target = dma.getDstMemRef();
+  auto sourceType = cast<MemRefType>(source.getType());
+  auto targetType = cast<MemRefType>(target.getType());
+  if (dma.isStrided() || !sourceType.getLayout().isIdentity() ||
+      !targetType.getLayout().isIdentity() ||
+      sourceType.getElementType() != targetType.getElementType())
+    return;
+  Location loc = dma.getLoc();
+  Value zero = arith::ConstantIndexOp::create(rewriter, loc, 0);
+  Value one = arith::ConstantIndexOp::create(rewriter, loc, 1);
+  scf::buildLoopNest(
+      rewriter, loc, zero, dma.getNumElements(), one,
+      [&](OpBuilder &b, Location, ValueRange count) {
+        Value value = memref::LoadOp::create(
+            b, loc, source,
+            advance(b, loc, source, dma.getSrcIndices(), count.front()));
+        memref::StoreOp::create(
+            b, loc, value, target,
+            advance(b, loc, target, dma.getDstIndices(), count.front()));
+      });
+  rewriter.eraseOp(dma);
+}
+
+/// LLVM has no atomic product, and no atomics on padded or 8-bit-float types.
+static bool isNative(memref::AtomicRMWOp atomic) {
+  Type type = atomic.getType();
+  return atomic.getKind() != arith::AtomicRMWKind::mulf &&
+         atomic.getKind() != arith::AtomicRMWKind::muli &&
+         type.getIntOrFloatBitWidth() == 8 * getStorageBytes(type) &&
+         (type.isInteger() || type.getIntOrFloatBitWidth() > 8);
+}
+
+static void expandAtomic(RewriterBase &rewriter, memref::AtomicRMWOp atomic) {
+  if (isNative(atomic))
     return;
   Location loc = atomic.getLoc();
   auto generic = memref::GenericAtomicRMWOp::create(
       rewriter, loc, atomic.getMemref(), atomic.getIndices());
   rewriter.setInsertionPointToStart(generic.getBody());
-  memref::AtomicYieldOp::create(
-      rewriter, loc,
-      arith::getReductionOp(atomic.getKind(), rewriter, loc,
-                            generic.getCurrentValue(), atomic.getValue()));
+  Value next = atomic.getValue();
+  if (atomic.getKind() != arith::AtomicRMWKind::assign)
+    next = arith::getReductionOp(atomic.getKind(), rewriter, loc,
+                                 generic.getCurrentValue(), next);
+  memref::AtomicYieldOp::create(rewriter, loc, next);
   rewriter.replaceOp(atomic, generic);
 }
 
@@ -147,7 +192,11 @@ void tileir::expandMemRefOps(RewriterBase &rewriter, Operation *root) {
     if (auto copy = dyn_cast<memref::CopyOp>(op))
       expandStridedCopy(rewriter, copy);
     else if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op))
-      expandAtomicProduct(rewriter, atomic);
+      expandAtomic(rewriter, atomic);
+    else if (auto dma = dyn_cast<memref::DmaStartOp>(op))
+      expandDma(rewriter, dma);
+    else if (isa<memref::DmaWaitOp>(op))
+      rewriter.eraseOp(op);
     else if (auto alloc = dyn_cast<memref::AllocOp>(op))
       requireValidSizes(rewriter, op->getLoc(), alloc.getType(),
                         alloc.getDynamicSizes());

@@ -96,8 +96,6 @@ static LogicalResult selectAmongRows(Op op, PatternRewriter &rewriter) {
 static void populateStructuredPatterns(RewritePatternSet &patterns) {
   vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
   vector::MaskOp::getCanonicalizationPatterns(patterns, patterns.getContext());
-  vector::populateVectorContractLoweringPatterns(
-      patterns, vector::VectorContractLowering::OuterProduct);
   vector::populateVectorMultiReductionLoweringPatterns(
       patterns, vector::VectorMultiReductionLowering::InnerReduction);
   vector::populateVectorScanLoweringPatterns(patterns);
@@ -134,6 +132,8 @@ static void populateOneDimensionalPatterns(RewritePatternSet &patterns) {
 }
 
 void tileir::lowerVectors(Operation *root) {
+  IRRewriter rewriter(root->getContext());
+  expandContractions(rewriter, root);
   for (auto populate : {populateStructuredPatterns, populateTransferPatterns,
                         populateOneDimensionalPatterns}) {
     RewritePatternSet patterns(root->getContext());

@@ -33,6 +33,8 @@ void require(OpBuilder &builder, Location loc, Value condition, Status status);
 void requireValidSizes(OpBuilder &builder, Location loc, MemRefType type,
                        ValueRange dynamicSizes);
 
+LogicalResult normalizeInput(RewriterBase &rewriter, ModuleOp module);
+
 void requireMatchingSizes(OpBuilder &builder, func::FuncOp function);
 
 /// Leaves in `function` only the allocation of its results, and a call to the
@@ -43,6 +45,10 @@ LogicalResult splitOffResultAllocations(RewriterBase &rewriter,
 
 LogicalResult addEntryPoints(RewriterBase &rewriter, ModuleOp module,
                              bool packed);
+
+/// Replaces `vector.contract` and `vector.outerproduct` by products and sums
+/// that round separately, in the order of their loops.
+void expandContractions(RewriterBase &rewriter, Operation *root);
 
 void lowerVectors(Operation *root);
 
@@ -64,6 +70,9 @@ void expandFloats(RewriterBase &rewriter, Operation *root);
 void expandCompositeMath(RewriterBase &rewriter, Operation *root);
 
 LogicalResult convertMathToLibm(RewriterBase &rewriter, ModuleOp module);
+
+/// Makes a `cf.switch` of `op`. Upstream's would compare only 32 bits.
+void expandSwitch(RewriterBase &rewriter, scf::IndexSwitchOp op);
 
 LogicalResult convertToLLVM(ModuleOp module);
 

@@ -5,6 +5,19 @@
 
 include "mlir/Pass/PassBase.td"
 
+def NormalizeInputPass : Pass<"tile-normalize-input", "ModuleOp"> {
+  let summary = "Put rare input in common terms, and refuse what has none";
+  let description = [{
+    Rewrites what upstream lowers wrongly or not at all, such as vector
+    contractions, parallel loops of no dimension, and affine maps as layouts.
+    Nested modules and scalable vectors are errors.
+  }];
+  let dependentDialects = ["arith::ArithDialect",
+                           "bufferization::BufferizationDialect",
+                           "layout::LayoutDialect", "tensor::TensorDialect",
+                           "ub::UBDialect"];
+}
+
 def RequireSizesPass : Pass<"tile-require-sizes", "ModuleOp"> {
   let summary = "Test at entry that arguments' sizes suit the linalg ops";
   let description = [{
@@ -66,7 +79,7 @@ def PlaceBuffersPass : Pass<"tile-place-buffers", "ModuleOp"> {
 }
 
 def ExpandMemRefOpsPass : Pass<"tile-expand-memref-ops"> {
-  let summary = "Expand strided copies and atomics; check allocation sizes";
+  let summary = "Expand strided copies, DMA and atomics; check allocation sizes";
   let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
                            "scf::SCFDialect"];
 }
@@ -88,6 +101,11 @@ def MathToLibmPass : Pass<"tile-math-to-libm", "ModuleOp"> {
   }];
   let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
                            "vector::VectorDialect"];
+}
+
+def ConvertToBranchesPass : Pass<"tile-convert-to-branches"> {
+  let summary = "Convert scf to cf, with switches on all 64 bits of an index";
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect"];
 }
 
 def ConvertToLLVMPass : Pass<"tile-convert-to-llvm", "ModuleOp"> {
