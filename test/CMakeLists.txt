@@ -13,6 +13,7 @@ endfunction()
 
 tileir_add_unit_test(Analysis TileIRAnalysis)
 tileir_add_unit_test(Dialect TileIRTileDialect)
+tileir_add_unit_test(Promotion TileIRTransforms)
 tileir_add_unit_test(Simplify TileIRTransforms)
 tileir_add_unit_test(Target TileIRTarget)
 tileir_add_unit_test(Layout TileIRLayout)

@@ -163,9 +163,7 @@ def main() -> None:
             labels[run["name"]] = run.get("label", "")
 
     native, python = get_tvm_calls(SMALL)
-    print(
-        "| Operation | TileIR (ns) | At n = 2^20 | TVM | Its overhead | Speed-up |"
-    )
+    print("| Operation | TileIR (ns) | At n = 2^20 | TVM | Its overhead | Speed-up |")
     print("|---|--:|--:|--:|--:|--:|")
     for key, own in ours.items():
         name, _, size = key.partition("/")

@@ -8,7 +8,16 @@ from library import Library, assert_same
 
 library = Library(Path(sys.argv[1]).read_text(), *sys.argv[2:])
 
-for shape in [(1, 1, 2), (2, 5, 9), (7, 4, 2), (3, 0, 5), (3, 4, 0), (1, 2, 50), (31, 47, 90), (1, 3, 50000)]:
+for shape in [
+    (1, 1, 2),
+    (2, 5, 9),
+    (7, 4, 2),
+    (3, 0, 5),
+    (3, 4, 0),
+    (1, 2, 50),
+    (31, 47, 90),
+    (1, 3, 50000),
+]:
     for start in (0, 1, 6):
         actual, expected = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
         library.call("strides", actual, *shape, start)

@@ -26,6 +26,10 @@ with tempfile.TemporaryDirectory() as folder:
         print(re.search(r"func.func (@\w+)", text)[1], script.read_text())
 
         stage = f"--tile-optimization-stage=cpu={cpu}"
-        start = ["tile-opt", single, "--tile-import-stage" + "=fast-math" * (len(flags) > 1)]
+        start = [
+            "tile-opt",
+            single,
+            "--tile-import-stage" + "=fast-math" * (len(flags) > 1),
+        ]
         assert run(*start, stage) == run(*start, f"{stage} schedule={script}")
         print(run("tile-run", single, flags[0], *options, "--check"))
