@@ -70,7 +70,7 @@ static bool absorbCounter(AccessSpace &space, const Atom &atom, unsigned number,
 static void replaceAtomsByCounters(AccessSpace &space,
                                    ParameterTest isParameter) {
   auto rewriteOne = [&] {
-    for (IndexExpr subscript :
+    for (const IndexExpr &subscript :
          space.subscripts) // NOLINT: the rewrite changes it
       if (subscript.anyAtom([&](const Atom &atom) {
             return !atom.getOperands().empty() &&

@@ -65,7 +65,7 @@ size_t Term::Hash::operator()(const Term &term) const {
 
 Term::Term(const Atom *atom, Integer coefficient) {
   if (coefficient != 0)
-    monomials.push_back({atom, std::move(coefficient)});
+    monomials.push_back({atom, coefficient});
 }
 
 Term operator+(const Term &lhs, const Term &rhs) {

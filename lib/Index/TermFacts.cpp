@@ -44,7 +44,7 @@ void Facts::assumeZero(const Term &term) {
 }
 
 void Facts::assumeCongruent(const Atom *atom, Term base, Integer modulus) {
-  stack.push_back({std::move(base), atom, std::move(modulus)});
+  stack.push_back({std::move(base), atom, modulus});
   congruences[atom].push_back(&stack.back());
 }
 

@@ -66,7 +66,7 @@ public:
   };
 
   Term(int constant = 0) : offset(constant) {}
-  Term(Integer constant) : offset(std::move(constant)) {}
+  Term(const Integer &constant) : offset(constant) {}
   explicit Term(const Atom *atom, Integer coefficient = Integer(1));
 
   friend Term operator+(const Term &lhs, const Term &rhs);

@@ -86,7 +86,7 @@ static void fitBlocks(MutableArrayRef<Axis> axes, double limit) {
     int64_t most = std::clamp<double>(limit, 1, INT32_MAX / tile);
     bool isKnown = axis.loop.getConstantExtent().has_value();
     axis.block = getEvenBlock(extent, most * tile, tile);
-    limit /= axis.block / tile;
+    limit /= double(axis.block) / tile;
     if (axis.block >= extent && isKnown)
       axis.block = 0;
     else

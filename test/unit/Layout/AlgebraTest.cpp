@@ -27,7 +27,7 @@ static Meaning combine(const Sample &inner, const Sample &outer, bool scaled) {
   Meaning left = meaning(outer.layout);
   std::map<Axis, std::set<int64_t>> reached;
   for (const std::set<Point> &points : right)
-    for (Point point : points)
+    for (const Point &point : points)
       for (Axis axis : {axes::m, axes::laneid, axes::warpid})
         reached[axis].insert(point[axis]);
 
