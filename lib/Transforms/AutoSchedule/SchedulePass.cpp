@@ -9,6 +9,8 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace mlir::tileir {
@@ -37,9 +39,16 @@ struct SchedulePass : tileir::impl::SchedulePassBase<SchedulePass> {
   LogicalResult initialize(MLIRContext *context) override {
     if (scriptPath.empty())
       return success();
-    given = std::make_shared<OwningOpRef<ModuleOp>>();
-    return transform::detail::parseTransformModuleFromFile(context, scriptPath,
-                                                           *given);
+    auto file = llvm::MemoryBuffer::getFile(scriptPath);
+    if (!file)
+      return emitError(UnknownLoc::get(context))
+             << "cannot read '" << scriptPath
+             << "': " << file.getError().message();
+    StringRef text = (*file)->getBuffer();
+    text.consume_front("\xEF\xBB\xBF");
+    given = std::make_shared<OwningOpRef<ModuleOp>>(
+        parseSourceString<ModuleOp>(text, context, scriptPath));
+    return success(!!*given);
   }
 
   void runOnOperation() override {

@@ -27,7 +27,7 @@ static Meaning combine(const Sample &inner, const Sample &outer, bool scaled) {
   Meaning left = meaning(outer.layout);
   std::map<Axis, std::set<int64_t>> reached;
   for (const std::set<Point> &points : right)
-    for (const Point &point : points)
+    for (Point point : points)
       for (Axis axis : {axes::m, axes::laneid, axes::warpid})
         reached[axis].insert(point[axis]);
 
@@ -202,7 +202,7 @@ TEST_F(Laws, PackingUndoesUnpacking) {
     for (const std::set<Point> &points : meaning(layout))
       for (int64_t part = 0; part < count; ++part) {
         expected.emplace_back();
-        for (Point point : points)
+        for (const Point &point : points)
           expected.back().insert(moved(
               point, axes::m, Point(point)[axes::m] * (count - 1) + part));
       }
