@@ -110,7 +110,7 @@ static Spread getSpread(const IndexExpr &subscript, ArrayRef<IndexExpr> sizes,
       continue;
     }
     IndexExpr &end = coefficient > 0 ? high : low;
-    IndexExpr size = sizes[atom.getNumber()];
+    const IndexExpr &size = sizes[atom.getNumber()];
     end = size.getConstant() > 0 ? end + (size - 1) * coefficient
                                  : IndexExpr::invalid();
   }

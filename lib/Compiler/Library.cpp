@@ -28,8 +28,8 @@ Expected<std::string> mlir::tileir::linkSharedLibrary(StringRef object) {
                            output.path,
                            input.path,
                            "-Wl,--as-needed",
-                           "-L" TILEIR_OPENMP_DIR,
-                           "-Wl,-rpath," TILEIR_OPENMP_DIR,
+                           ("-L" TILEIR_OPENMP_DIR),
+                           ("-Wl,-rpath," TILEIR_OPENMP_DIR),
                            "-lomp",
                            "-lm"};
   if (sys::ExecuteAndWait(*linker, arguments) != 0)

@@ -113,7 +113,7 @@ static void computeInStrips(ScriptWriter &script, ForOp nest,
                       [&](Value buffer) { return readsWindow(loop, buffer); }))
       continue;
     // Rows that two strips need are computed twice, so strips can't be thin.
-    int64_t rows = std::clamp<double>(cacheBytes / 2 / rowBytes, 16, 128);
+    int64_t rows = std::clamp<double>(cacheBytes / 2.0 / rowBytes, 16, 128);
     ForOp strip =
         script.split(loop, getEvenBlock(estimateExtent(loop), rows, 1)).outer;
     for (bool progress = true; std::exchange(progress, false);)

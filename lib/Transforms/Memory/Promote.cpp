@@ -292,6 +292,7 @@ static SmallVector<unsigned> getUsedCarries(const PromotionCandidate &plan) {
     use(store.value);
     use(store.flag);
   }
+  // NOLINTNEXTLINE(modernize-loop-convert): `used` grows on the way.
   for (size_t next = 0; next < used.size(); ++next) {
     use(plan.carries[used[next]].entry);
     llvm::for_each(plan.carries[used[next]].exits, use);
