@@ -70,8 +70,8 @@ static bool absorbCounter(AccessSpace &space, const Atom &atom, unsigned number,
 static void replaceAtomsByCounters(AccessSpace &space,
                                    ParameterTest isParameter) {
   auto rewriteOne = [&] {
-    for (const IndexExpr &subscript :
-         space.subscripts) // NOLINT: the rewrite changes it
+    // NOLINTNEXTLINE(performance-for-range-copy): the rewrite changes it.
+    for (IndexExpr subscript : space.subscripts)
       if (subscript.anyAtom([&](const Atom &atom) {
             return !atom.getOperands().empty() &&
                    llvm::any_of(
