@@ -1,5 +1,5 @@
-#include "TileIR/Dialect/Tile/TileOps.h"
 #include "TileIR/Transforms/Promotion.h"
+#include "TileIR/Dialect/Tile/TileOps.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
