@@ -3,13 +3,18 @@
 #include "TileIR/Dialect/Tile/TileOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
 
 #include "TileIR/Dialect/Tile/TileDialect.cpp.inc"
 #include "TileIR/Dialect/Tile/TileEnums.cpp.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "TileIR/Dialect/Tile/TileTypes.cpp.inc"
 
 #define GET_OP_CLASSES
 #include "TileIR/Dialect/Tile/TileOps.cpp.inc"
@@ -32,6 +37,10 @@ void TileDialect::initialize() {
   addOperations<
 #define GET_OP_LIST
 #include "TileIR/Dialect/Tile/TileOps.cpp.inc"
+      >();
+  addTypes<
+#define GET_TYPEDEF_LIST
+#include "TileIR/Dialect/Tile/TileTypes.cpp.inc"
       >();
   addInterfaces<TileInliner>();
 }

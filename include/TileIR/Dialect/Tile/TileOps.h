@@ -15,12 +15,16 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
 #include "TileIR/Dialect/Tile/TileDialect.h.inc"
 #include "TileIR/Dialect/Tile/TileEnums.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "TileIR/Dialect/Tile/TileTypes.h.inc"
 
 #define GET_OP_CLASSES
 #include "TileIR/Dialect/Tile/TileOps.h.inc"

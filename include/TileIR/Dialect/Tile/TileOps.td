@@ -3,6 +3,7 @@
 #ifndef TILEIR_DIALECT_TILE_TILEOPS_TD
 #define TILEIR_DIALECT_TILE_TILEOPS_TD
 
+include "TileIR/Dialect/Tile/LaunchOps.td"
 include "TileIR/Dialect/Tile/LoopOps.td"
 include "TileIR/Dialect/Tile/SearchOps.td"
 include "TileIR/Dialect/Tile/ViewOps.td"
