@@ -42,6 +42,38 @@ std::optional<int64_t> ForOp::getConstantExtent() {
   return getConstantIntValue(getExtent());
 }
 
+static constexpr LoopHint kHints[] = {LoopHint::Warps, LoopHint::Persistent,
+                                      LoopHint::Stages};
+
+/// Hints are discardable attributes, so that upstream's loops can have them
+/// too.
+static std::string getAttrName(LoopHint hint) {
+  return (TileDialect::kAttrPrefix + stringifyLoopHint(hint)).str();
+}
+
+std::optional<int64_t> ForOp::getHint(LoopHint hint) {
+  auto number = (*this)->getAttrOfType<IntegerAttr>(getAttrName(hint));
+  return number ? number.getValue().trySExtValue() : std::nullopt;
+}
+
+void ForOp::setHint(LoopHint hint, int64_t value) {
+  (*this)->setAttr(getAttrName(hint), Builder(*this).getI64IntegerAttr(value));
+}
+
+std::string ForOp::checkHint(LoopHint hint, int64_t value) {
+  int64_t limit = hint == LoopHint::Warps    ? 32
+                  : hint == LoopHint::Stages ? 16
+                                             : 1024;
+  std::string name = ("'" + stringifyLoopHint(hint) + "'").str();
+  if (value < 1 || value > limit)
+    return name + " must be from 1 to " + std::to_string(limit);
+  if (hint == LoopHint::Warps && !llvm::isPowerOf2_64(value))
+    return name + " must be a power of two";
+  if (hint == LoopHint::Stages && getKind() != LoopKind::Serial)
+    return name + " is for a serial loop";
+  return "";
+}
+
 ForOp ForOp::getOwner(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
   if (!argument || argument.getArgNumber() != 0)
@@ -59,18 +91,26 @@ ParseResult ForOp::parse(OpAsmParser &parser, OperationState &state) {
     return failure();
   arguments[0].type = indexType;
 
+  Builder &builder = parser.getBuilder();
   SMLoc loc = parser.getCurrentLocation();
   StringRef keyword;
-  std::optional<LoopKind> kind = LoopKind::Serial;
-  if (succeeded(parser.parseOptionalKeyword(&keyword)) &&
-      keyword != "iter_args") {
-    if (!(kind = symbolizeLoopKind(keyword)))
+  std::optional<LoopKind> kind;
+  while (succeeded(parser.parseOptionalKeyword(&keyword)) &&
+         keyword != "iter_args") {
+    if (std::optional<LoopHint> hint = symbolizeLoopHint(keyword)) {
+      int64_t value;
+      if (parser.parseInteger(value))
+        return failure();
+      state.attributes.set(getAttrName(*hint),
+                           builder.getI64IntegerAttr(value));
+    } else if (kind) {
+      return parser.emitError(loc) << "unknown hint '" << keyword << "'";
+    } else if (!(kind = symbolizeLoopKind(keyword))) {
       return parser.emitError(loc) << "unknown loop kind '" << keyword << "'";
-    if (succeeded(parser.parseOptionalKeyword("iter_args")))
-      keyword = "iter_args";
+    }
   }
   state.getOrAddProperties<Properties>().kind =
-      LoopKindAttr::get(parser.getContext(), *kind);
+      builder.getAttr<LoopKindAttr>(kind.value_or(LoopKind::Serial));
 
   if (keyword == "iter_args") {
     SmallVector<OpAsmParser::UnresolvedOperand> inits;
@@ -94,6 +134,13 @@ void ForOp::print(OpAsmPrinter &printer) {
   printer << ' ' << getInductionVar() << " to " << getExtent() << ' ';
   if (getKind() != LoopKind::Serial)
     printer << stringifyLoopKind(getKind()) << ' ';
+  SmallVector<std::string> shown = {getKindAttrName().str()};
+  for (LoopHint hint : kHints) {
+    if (std::optional<int64_t> value = getHint(hint)) {
+      printer << stringifyLoopHint(hint) << ' ' << *value << ' ';
+      shown.push_back(getAttrName(hint));
+    }
+  }
   if (!getInits().empty()) {
     printer << "iter_args(";
     llvm::interleaveComma(
@@ -104,7 +151,8 @@ void ForOp::print(OpAsmPrinter &printer) {
   }
   printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false,
                       /*printBlockTerminators=*/!getInits().empty());
-  printer.printOptionalAttrDict((*this)->getAttrs(), {getKindAttrName()});
+  printer.printOptionalAttrDict(
+      (*this)->getAttrs(), SmallVector<StringRef>(shown.begin(), shown.end()));
 }
 
 LogicalResult ForOp::verifyRegions() {
@@ -117,6 +165,13 @@ LogicalResult ForOp::verifyRegions() {
   if (isExpanded() && !getConstantExtent())
     return emitOpError() << "of kind '" << stringifyLoopKind(getKind())
                          << "' needs a constant extent";
+  for (LoopHint hint : kHints) {
+    if (!(*this)->hasAttr(getAttrName(hint)))
+      continue;
+    std::string fault = checkHint(hint, getHint(hint).value_or(0));
+    if (!fault.empty())
+      return emitOpError(fault);
+  }
   return success();
 }
 

@@ -179,8 +179,9 @@ void LoopImporter::importLoop(LoopLikeOpInterface source) {
   auto loop = ForOp::create(
       rewriter, loc, extent, marked ? marked.getKind() : LoopKind::Serial,
       keepCarried(source->getOperands().take_back(source->getNumResults())));
-  if (Attribute name = source->getAttr(TileDialect::kNameAttr))
-    loop->setAttr(TileDialect::kNameAttr, name);
+  for (NamedAttribute attribute : source->getDiscardableAttrs())
+    if (attribute.getName().strref().starts_with(TileDialect::kAttrPrefix))
+      loop->setAttr(attribute.getName(), attribute.getValue());
 
   rewriter.setInsertionPointToStart(loop.getBody());
   Value count = loop.getInductionVar();

@@ -40,9 +40,19 @@ def Tile_ForOp : Tile_Op<"for", [
     | `parallel` | on CPU threads, an equal range for each |
     | `balanced` | on CPU threads, each taking the next iteration when it is free |
     | `block_x` to `thread_z` | along that axis of a GPU grid |
+    | `cluster` | on the blocks of one cluster |
+    | `warp` | on the warps of a block, whose lanes are then `thread_x` |
 
     Unrolled, interleaved and vector loops have a constant extent. Only serial
     and unrolled loops carry values.
+
+    Hints may follow the kind. They tune GPU code, and never change a result.
+
+    | Hint | On | Meaning |
+    |---|---|---|
+    | `warps N` | a loop on blocks | N warps of each block share its tiles |
+    | `persistent N` | the outermost loop on blocks | each multiprocessor runs one block, which takes the iterations in strips of N rows |
+    | `stages N` | a serial loop | copies run up to N iterations ahead of their use |
 
     ```mlir
     tile.for %i to %n parallel {
@@ -69,6 +79,11 @@ def Tile_ForOp : Tile_Op<"for", [
     Value getInductionVar() { return getBody()->getArgument(0); }
     std::optional<int64_t> getConstantExtent();
 
+    std::optional<int64_t> getHint(LoopHint hint);
+    void setHint(LoopHint hint, int64_t value);
+    /// Why this loop can't have the hint; empty if it can.
+    std::string checkHint(LoopHint hint, int64_t value);
+
     /// The loop whose variable `value` is, or null.
     static ForOp getOwner(Value value);
 
@@ -82,6 +97,11 @@ def Tile_ForOp : Tile_Op<"for", [
       return getKind() == LoopKind::Parallel || getKind() == LoopKind::Balanced;
     }
     bool isOnGpuAxis() { return getKind() >= LoopKind::BlockX; }
+    bool isOnGpuThreads() {
+      return getKind() >= LoopKind::ThreadX && getKind() <= LoopKind::Warp;
+    }
+    /// Whether the iterations run on the blocks of a grid or of a cluster.
+    bool isOnGpuBlocks() { return isOnGpuAxis() && !isOnGpuThreads(); }
     /// Whether each iteration ends before the next starts.
     bool isOrdered() { return getKind() <= LoopKind::Unrolled; }
   }];
@@ -124,11 +144,11 @@ def Tile_GuardOp : Tile_Op<"guard", [
 }
 
 def Tile_YieldOp : Tile_Op<"yield", [
-    Pure, ReturnLike, Terminator, ParentOneOf<["ForOp", "GuardOp"]>]> {
-  let summary = "Ends the body of a loop or guard";
+    Pure, ReturnLike, Terminator, ParentOneOf<["ForOp", "GuardOp", "MapOp"]>]> {
+  let summary = "Ends the body of a loop, a guard or a map";
   let description = [{
-    Hands a loop's carried values to the next iteration. It is left out of the
-    text when there are none.
+    Hands a loop's carried values to the next iteration, or gives an element of
+    a `tile.map`. It is left out of the text when it has no operands.
   }];
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";

@@ -13,16 +13,19 @@ def Tile_Dialect : Dialect {
   let description = [{
     The `tile` dialect has one loop form, which schedules rearrange and mark,
     guards for the iterations that a rectangle of loops has in excess, and
-    views of memory. Computation stays in `arith`, `math` and `memref`.
+    views of memory, and ops on whole tiles. Computation stays in `arith` and
+    `math`.
 
     The attribute `tile.name` names a loop, an argument or an allocation for
     schedules.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::vector::VectorDialect"];
   let hasConstantMaterializer = 1;
   let useDefaultTypePrinterParser = 1;
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kNameAttr = "tile.name";
+    static constexpr ::llvm::StringLiteral kAttrPrefix = "tile.";
   }];
 }
 

@@ -17,7 +17,16 @@ def Tile_LoopKind : I32EnumAttr<"LoopKind", "how a loop's iterations run", [
     I32EnumAttrCase<"BlockZ", 8, "block_z">,
     I32EnumAttrCase<"ThreadX", 9, "thread_x">,
     I32EnumAttrCase<"ThreadY", 10, "thread_y">,
-    I32EnumAttrCase<"ThreadZ", 11, "thread_z">]> {
+    I32EnumAttrCase<"ThreadZ", 11, "thread_z">,
+    I32EnumAttrCase<"Warp", 12, "warp">,
+    I32EnumAttrCase<"Cluster", 13, "cluster">]> {
+  let cppNamespace = "::mlir::tileir";
+}
+
+def Tile_LoopHint : I32EnumAttr<"LoopHint", "a number that tunes a loop", [
+    I32EnumAttrCase<"Warps", 0, "warps">,
+    I32EnumAttrCase<"Persistent", 1, "persistent">,
+    I32EnumAttrCase<"Stages", 2, "stages">]> {
   let cppNamespace = "::mlir::tileir";
 }
 

@@ -4,10 +4,12 @@
 #define TILEIR_DIALECT_TILE_TILEOPS_H
 
 #include "TileIR/Dialect/Layout/LayoutDialect.h"
+#include "TileIR/Dialect/Tile/Tiles.h"
 #include "TileIR/Interfaces/ConditionalInterface.h"
 #include "TileIR/Interfaces/IndexInterfaces.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
