@@ -240,7 +240,7 @@ Expected<Layout> layout::parseLayout(StringRef text, const AxisSet &axes) {
   return locateAt(0, Reader{axes}.read(object, As<Layout>()));
 }
 
-Expected<Object> layout::evaluate(StringRef text, const AxisSet &axes) {
+static const Functions &getAllFunctions() {
   static const Functions functions = [] {
     Functions all = getLiteralFunctions();
     defineAxisQueries(all);
@@ -250,5 +250,24 @@ Expected<Object> layout::evaluate(StringRef text, const AxisSet &axes) {
     defineHardware(all);
     return all;
   }();
-  return parseExpression(text, functions, axes);
+  return functions;
+}
+
+Expected<Object> layout::evaluate(StringRef text, const AxisSet &axes) {
+  return parseExpression(text, getAllFunctions(), axes);
+}
+
+Expected<Object> layout::evaluate(StringRef name, ArrayRef<Object> objects,
+                                  const AxisSet &axes) {
+  auto found = getAllFunctions().find(name);
+  if (found == getAllFunctions().end())
+    return fail("unknown function '{0}'", name);
+  std::vector<Argument> arguments;
+  for (const Object &object : objects)
+    arguments.push_back({object, 0});
+  // There is no text for a position to be in.
+  return llvm::handleExpected(
+      invoke(name, found->second, arguments, axes),
+      []() -> Expected<Object> { llvm_unreachable("no error is dropped"); },
+      [](const TextError &error) { return fail("{0}", error.reason); });
 }

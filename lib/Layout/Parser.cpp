@@ -160,6 +160,19 @@ Expected<Object> Parser::parseLayoutOrPlace() {
       TILEIR_TRY(locateAt(position, Layout::get(std::move(parts)))))};
 }
 
+Expected<Object> layout::invoke(StringRef name, const Function &function,
+                                ArrayRef<Argument> arguments,
+                                const AxisSet &axes) {
+  const auto &[min, max, call] = function;
+  if (arguments.size() >= min && arguments.size() <= max)
+    return call(arguments, axes);
+  std::string wanted = std::to_string(min);
+  if (max > min)
+    wanted += " or " + std::to_string(max);
+  return fail("{0} takes {1} argument{2}, but got {3}", name, wanted,
+              max == 1 ? "" : "s", arguments.size());
+}
+
 Expected<Object> Parser::parseCall(StringRef name, size_t position) {
   auto found = functions.find(name);
   if (found == functions.end())
@@ -172,16 +185,7 @@ Expected<Object> Parser::parseCall(StringRef name, size_t position) {
     return Error::success();
   }));
 
-  const auto &[min, max, call] = found->second;
-  if (arguments.size() < min || arguments.size() > max) {
-    std::string wanted = std::to_string(min);
-    if (max > min)
-      wanted += " or " + std::to_string(max);
-    return failAt(position,
-                  llvm::formatv("{0} takes {1} argument{2}, but got {3}", name,
-                                wanted, max == 1 ? "" : "s", arguments.size()));
-  }
-  return locateAt(position, call(arguments, axisSet));
+  return locateAt(position, invoke(name, found->second, arguments, axisSet));
 }
 
 Expected<Object> Parser::parseExpr() {

@@ -23,6 +23,10 @@ struct Function {
 };
 using Functions = llvm::StringMap<Function>;
 
+/// Calls `function`, if it takes that many arguments.
+Expected<Object> invoke(StringRef name, const Function &function,
+                        ArrayRef<Argument> arguments, const AxisSet &axes);
+
 /// Reads and evaluates an expression that may call `functions`.
 Expected<Object> parseExpression(StringRef text, const Functions &functions,
                                  const AxisSet &axes);

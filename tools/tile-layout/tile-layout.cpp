@@ -1,8 +1,7 @@
 //===- tile-layout.cpp - A calculator for layouts -------------------------===//
 
-#include "Picture.h"
-
 #include "TileIR/Layout/Hardware.h"
+#include "TileIR/Layout/Picture.h"
 #include "TileIR/Layout/Text.h"
 #include "TileIR/Layout/Try.h"
 

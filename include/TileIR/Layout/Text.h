@@ -51,6 +51,11 @@ llvm::Expected<Layout> parseLayout(llvm::StringRef text,
 llvm::Expected<Object> evaluate(llvm::StringRef text,
                                 const AxisSet &axes = AxisSet());
 
+/// Calls one of the calculator's functions.
+llvm::Expected<Object> evaluate(llvm::StringRef function,
+                                llvm::ArrayRef<Object> arguments,
+                                const AxisSet &axes);
+
 llvm::raw_ostream &operator<<(llvm::raw_ostream &os, const Swizzle &swizzle);
 llvm::raw_ostream &operator<<(llvm::raw_ostream &os, const Expr &expr);
 llvm::raw_ostream &operator<<(llvm::raw_ostream &os, const Place &place);

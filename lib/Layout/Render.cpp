@@ -1,6 +1,6 @@
 //===- Render.cpp - Pictures as text and as SVG ---------------------------===//
 
-#include "Picture.h"
+#include "TileIR/Layout/Picture.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,6 +1,6 @@
 //===- Describe.cpp - What a picture of a layout says ---------------------===//
 
-#include "Picture.h"
+#include "TileIR/Layout/Picture.h"
 
 #include "TileIR/Layout/Hardware.h"
 #include "TileIR/Layout/Text.h"

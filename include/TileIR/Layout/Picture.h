@@ -1,7 +1,7 @@
 //===- Picture.h - Drawing a layout as a grid of elements -------*- C++ -*-===//
 
-#ifndef TILEIR_TOOLS_TILE_LAYOUT_PICTURE_H
-#define TILEIR_TOOLS_TILE_LAYOUT_PICTURE_H
+#ifndef TILEIR_LAYOUT_PICTURE_H
+#define TILEIR_LAYOUT_PICTURE_H
 
 #include "TileIR/Layout/Layout.h"
 
@@ -37,4 +37,4 @@ void printSvg(const Picture &picture, llvm::raw_ostream &os);
 
 } // namespace mlir::tileir::layout
 
-#endif // TILEIR_TOOLS_TILE_LAYOUT_PICTURE_H
+#endif // TILEIR_LAYOUT_PICTURE_H
