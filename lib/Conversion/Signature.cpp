@@ -74,7 +74,7 @@ std::string Signature::getPackedEntryName() const {
   return "tileir.packed." + toIdentifier(name);
 }
 
-static bool isPlainType(Type type) {
+bool tileir::isPlainType(Type type) {
   if (auto memref = dyn_cast<MemRefType>(type)) {
     if (!memref.isStrided() || memref.getMemorySpace())
       return false;

@@ -4,9 +4,6 @@
 
 #include "TileIR/Conversion/Signature.h"
 
-#include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/StringExtras.h"
-
 #include <unistd.h>
 
 using namespace mlir;
@@ -119,23 +116,4 @@ void Array::scatter(char *first, ArrayRef<int64_t> strides) const {
              [&](int64_t dense, int64_t strided, int64_t count) {
                std::memcpy(first + strided, bytes.data() + dense, count);
              });
-}
-
-Type tileir::getNumberType(Type type) {
-  return getElementTypeOrSelf(getElementTypeOrSelf(type));
-}
-
-SmallVector<int64_t> tileir::getNumberShape(Type type) {
-  SmallVector<int64_t> shape;
-  for (; isa<ShapedType>(type); type = getElementTypeOrSelf(type))
-    llvm::append_range(shape, cast<ShapedType>(type).getShape());
-  return shape;
-}
-
-std::string tileir::formatShape(ArrayRef<int64_t> shape) {
-  auto format = [](int64_t size) {
-    return ShapedType::isDynamic(size) ? "?" : std::to_string(size);
-  };
-  return shape.empty() ? "scalar"
-                       : llvm::join(llvm::map_range(shape, format), "x");
 }

@@ -3,6 +3,8 @@
 #ifndef TILEIR_TOOLS_TILE_RUN_ARRAY_H
 #define TILEIR_TOOLS_TILE_RUN_ARRAY_H
 
+#include "TileIR/Compiler/Call.h"
+
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Support/Error.h"
 
@@ -45,14 +47,6 @@ public:
   SmallVector<int64_t> shape;
   std::vector<char> bytes;
 };
-
-/// The type of the numbers in a value of `type`, and their shape, which may be
-/// dynamic. The lanes of vectors come last.
-Type getNumberType(Type type);
-SmallVector<int64_t> getNumberShape(Type type);
-
-/// As in "4x?x2", or "scalar".
-std::string formatShape(ArrayRef<int64_t> shape);
 
 llvm::Expected<Array> parseNpy(StringRef bytes, Type elementType);
 std::string writeNpy(const Array &array);

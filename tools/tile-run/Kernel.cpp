@@ -10,7 +10,6 @@
 
 #include <chrono>
 #include <csignal>
-#include <set>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -26,46 +25,8 @@ constexpr int64_t kMarginBytes = 256;
 /// Past the margins nothing may be touched, so our own heap is out of reach.
 constexpr int64_t kFenceBytes = 16 << 20;
 constexpr int64_t kAlignment = 64;
-/// What upstream's lowering gives a global as its allocated pointer.
-constexpr int64_t kNotAllocated = 0xdeadbeef;
-
-/// The fields of a memref descriptor, which goes on with sizes and strides.
-enum Field { Allocated, Aligned, Offset, Sizes };
 
 namespace {
-/// Where the numbers of an argument or result are. A scalar or a vector is
-/// treated as a memref of it, but passed by the address of its elements.
-struct View {
-  explicit View(Type type)
-      : isMemRef(isa<MemRefType>(type)), type(getArgumentArrayType(type)),
-        elementBytes(getStorageBytes(this->type.getElementType())),
-        descriptor(Sizes + 2 * this->type.getRank()) {}
-
-  MutableArrayRef<int64_t> sizes() {
-    return MutableArrayRef(descriptor).slice(Sizes, type.getRank());
-  }
-  MutableArrayRef<int64_t> strides() {
-    return MutableArrayRef(descriptor).take_back(type.getRank());
-  }
-  char *getBase() const { return llvm::bit_cast<char *>(descriptor[Aligned]); }
-  char *getFirst() const {
-    return getBase() + descriptor[Offset] * elementBytes;
-  }
-  void *getSlot() {
-    return isMemRef ? static_cast<void *>(descriptor.data()) : getBase();
-  }
-
-  void layOut(ArrayRef<int64_t> shape);
-  std::pair<int64_t, int64_t> getByteRange();
-  SmallVector<int64_t> getByteStrides();
-  Expected<Array> read();
-
-  bool isMemRef;
-  MemRefType type;
-  int64_t elementBytes;
-  std::vector<int64_t> descriptor;
-};
-
 struct Unmap {
   void operator()(char *start) const { munmap(start, bytes); }
   size_t bytes;
@@ -80,17 +41,16 @@ public:
   void write(ArrayRef<Array> inputs, bool onlyIfWritten);
   llvm::Error call();
   Expected<std::vector<Array>> read();
-  void freeResults();
-
-private:
-  Expected<char *> addBlock(int64_t bytes);
-  MutableArrayRef<View> getResults() {
+  MutableArrayRef<Descriptor> getResults() {
     return MutableArrayRef(views).take_back(kernel.signature.results.size());
   }
 
+private:
+  Expected<char *> addBlock(int64_t bytes);
+
   const Kernel &kernel;
   /// Of the arguments, and then of the results.
-  std::vector<View> views;
+  std::vector<Descriptor> views;
   std::vector<void *> slots;
   std::vector<std::unique_ptr<char, Unmap>> blocks;
   std::vector<ArrayRef<char>> margins;
@@ -98,50 +58,31 @@ private:
 } // namespace
 
 /// Dynamic strides are row-major, outside of all that the static ones reach.
-void View::layOut(ArrayRef<int64_t> shape) {
-  llvm::copy(shape.take_front(type.getRank()), sizes().begin());
-  auto [known, offset] = type.getStridesAndOffset();
-  descriptor[Offset] = ShapedType::isStatic(offset) ? offset : 0;
+static void layOut(Descriptor &view, Type type, ArrayRef<int64_t> shape) {
+  llvm::copy(shape.take_front(view.sizes().size()), view.sizes().begin());
+  SmallVector<int64_t> known =
+      getArgumentArrayType(type).getStridesAndOffset().first;
   int64_t span = 1;
-  for (auto [size, stride] : llvm::zip(sizes(), known))
+  for (auto [size, stride] : llvm::zip(view.sizes(), known))
     if (ShapedType::isStatic(stride))
       span += std::max<int64_t>(size - 1, 0) * std::abs(stride);
   for (auto [size, stride, given] :
-       llvm::reverse(llvm::zip(sizes(), strides(), known))) {
+       llvm::reverse(llvm::zip(view.sizes(), view.strides(), known))) {
     stride = ShapedType::isStatic(given) ? given : span;
     span *= ShapedType::isStatic(given) ? 1 : size;
   }
 }
 
-/// The bytes that the elements lie in, from the base.
-std::pair<int64_t, int64_t> View::getByteRange() {
-  if (llvm::is_contained(sizes(), 0))
-    return {0, 0};
-  int64_t begin = descriptor[Offset], end = begin + 1;
-  for (auto [size, stride] : llvm::zip(sizes(), strides()))
-    (stride < 0 ? begin : end) += (size - 1) * stride;
-  return {begin * elementBytes, end * elementBytes};
+static SmallVector<int64_t> getByteStrides(const ArrayView &view) {
+  return llvm::map_to_vector(view.strides, [&](int64_t stride) -> int64_t {
+    return stride * (view.type.bits / 8);
+  });
 }
 
-SmallVector<int64_t> View::getByteStrides() {
-  SmallVector<int64_t> result;
-  for (int64_t stride : strides())
-    result.push_back(stride * elementBytes);
-  auto vector = dyn_cast<VectorType>(type.getElementType());
-  for (; vector && vector.getRank() > 1;
-       result.push_back(getStorageBytes(vector)))
-    vector = VectorType::Builder(vector).dropDim(0);
-  if (vector && vector.getRank() == 1)
-    result.push_back(getStorageBytes(vector.getElementType()));
-  return result;
-}
-
-Expected<Array> View::read() {
-  SmallVector<int64_t> shape = getNumberShape(type);
-  llvm::copy(sizes(), shape.begin());
-  Expected<Array> array = Array::create(getNumberType(type), shape);
+static Expected<Array> readArray(const ArrayView &view, Type type) {
+  Expected<Array> array = Array::create(getNumberType(type), view.shape);
   if (array) {
-    array->gather(getFirst(), getByteStrides());
+    array->gather(static_cast<char *>(view.first), getByteStrides(view));
     array->clearPadding();
   }
   return array;
@@ -165,18 +106,18 @@ Expected<char *> Frame::addBlock(int64_t bytes) {
 }
 
 llvm::Error Frame::allocate(ArrayRef<Array> inputs) {
-  for (auto [argument, input] : llvm::zip(kernel.signature.arguments, inputs))
-    views.emplace_back(argument.type).layOut(input.shape);
-  for (Type type : kernel.signature.results)
-    if (View &view = views.emplace_back(type); !view.isMemRef)
-      view.layOut(view.type.getShape());
+  for (auto [parameter, argument, input] :
+       llvm::zip(kernel.function.arguments, kernel.signature.arguments, inputs))
+    layOut(views.emplace_back(parameter), argument.type, input.shape);
+  for (const Parameter &result : kernel.function.results)
+    views.emplace_back(result);
 
   // Each view lies in the block of its owner, with its base `start` bytes in.
   SmallVector<size_t> owners = llvm::to_vector(llvm::seq(views.size()));
   SmallVector<int64_t> starts(views.size());
   for (auto [first, second, offset] : kernel.overlaps) {
     owners[second] = owners[first];
-    starts[second] = starts[first] + offset * views[first].elementBytes;
+    starts[second] = starts[first] + offset * views[first].getElementBytes();
   }
 
   for (size_t owner : llvm::seq(views.size())) {
@@ -197,9 +138,9 @@ llvm::Error Frame::allocate(ArrayRef<Array> inputs) {
     margins.emplace_back(base + end, kMarginBytes);
     for (auto [view, ownedBy, start] : llvm::zip(views, owners, starts))
       if (ownedBy == owner)
-        view.descriptor[Aligned] = llvm::bit_cast<int64_t>(base + start);
+        view.setBase(base + start);
   }
-  for (View &view : views)
+  for (Descriptor &view : views)
     slots.push_back(view.getSlot());
   return llvm::Error::success();
 }
@@ -208,11 +149,12 @@ void Frame::write(ArrayRef<Array> inputs, bool onlyIfWritten) {
   for (auto [view, input, argument] :
        llvm::zip(views, inputs, kernel.signature.arguments))
     if (!onlyIfWritten || argument.mayBeWritten)
-      input.scatter(view.getFirst(), view.getByteStrides());
+      input.scatter(static_cast<char *>(view.getView().first),
+                    getByteStrides(view.getView()));
 }
 
 llvm::Error Frame::call() {
-  auto status = static_cast<Status>(kernel.function(slots.data()));
+  auto status = static_cast<Status>(kernel.function.entry(slots.data()));
   if (status == Status::Success)
     return llvm::Error::success();
   return createStringError("'" + kernel.signature.name +
@@ -226,8 +168,11 @@ Expected<std::vector<Array>> Frame::read() {
                                        kernel.signature.name, position / 2));
 
   std::vector<Array> outputs;
-  for (View &view : views) {
-    Expected<Array> array = view.read();
+  auto types = llvm::map_to_vector(kernel.signature.arguments,
+                                   std::mem_fn(&Argument::type));
+  llvm::append_range(types, kernel.signature.results);
+  for (auto [view, type] : llvm::zip(views, types)) {
+    Expected<Array> array = readArray(view.getView(), type);
     if (!array)
       return array.takeError();
     outputs.push_back(std::move(*array));
@@ -235,17 +180,6 @@ Expected<std::vector<Array>> Frame::read() {
   std::rotate(outputs.begin(), outputs.end() - getResults().size(),
               outputs.end());
   return outputs;
-}
-
-/// A result may be an argument, whose allocated pointer is null, or be
-/// repeated.
-void Frame::freeResults() {
-  std::set<int64_t> buffers;
-  for (View &view : getResults())
-    buffers.insert(view.descriptor[Allocated]);
-  buffers.erase(kNotAllocated);
-  for (int64_t buffer : buffers)
-    std::free(llvm::bit_cast<void *>(buffer));
 }
 
 static void exitOnCrash(int signal) {
@@ -281,7 +215,7 @@ Expected<std::vector<Array>> Kernel::run(ArrayRef<Array> inputs) const {
   if (llvm::Error error = frame.call())
     return error;
   Expected<std::vector<Array>> outputs = frame.read();
-  frame.freeResults();
+  freeResults(frame.getResults());
   return outputs;
 }
 
@@ -307,7 +241,7 @@ Expected<std::vector<double>> Kernel::time(ArrayRef<Array> inputs,
     if (llvm::Error error = frame.call())
       return error;
     std::chrono::duration<double> elapsed = Clock::now() - start;
-    frame.freeResults();
+    freeResults(frame.getResults());
     if (isWarm)
       seconds.push_back(elapsed.count());
   }
@@ -334,28 +268,12 @@ static Expected<Signature> findEntry(ArrayRef<Signature> signatures,
                            llvm::join(names, ", "));
 }
 
-/// LLVM packs a vector of narrow lanes, which `View` cannot describe.
-static bool holdsPackedVectors(Type type) {
-  Type number = getNumberType(type);
-  return isa<VectorType>(getArgumentArrayType(type).getElementType()) &&
-         !number.isIndex() &&
-         number.getIntOrFloatBitWidth() != 8 * getStorageBytes(number);
-}
-
-static LogicalResult checkCallable(const Signature &signature,
+static LogicalResult checkOverlaps(const Signature &signature,
                                    ArrayRef<Overlap> overlaps) {
-  auto types =
-      llvm::map_to_vector(signature.arguments, [](const Argument &argument) {
-        return argument.type;
-      });
-  if (!signature.isPlain() || llvm::any_of(types, holdsPackedVectors) ||
-      llvm::any_of(signature.results, holdsPackedVectors))
-    return emitError(
-        signature.loc,
-        "only functions of numbers, and of ranked arrays of them, can be run");
   for (const Overlap &overlap : overlaps) {
     for (size_t position : {overlap.first, overlap.second}) {
-      if (position >= types.size() || !isa<MemRefType>(types[position]))
+      if (position >= signature.arguments.size() ||
+          !isa<MemRefType>(signature.arguments[position].type))
         return emitError(signature.loc,
                          "--overlap: there is no array at position ")
                << position;
@@ -388,13 +306,13 @@ FailureOr<Kernel> Kernel::compile(ModuleOp module, CompileOptions options,
   Expected<Signature> signature = findEntry(compiled->signatures, entry);
   if (!signature)
     return report(signature.takeError());
-  if (failed(checkCallable(*signature, overlaps)))
+  if (failed(checkOverlaps(*signature, overlaps)))
     return failure();
-  Expected<Library> library = Library::load(compiled->bytes);
-  if (!library)
-    return reportLoadError(module, library.takeError());
-  return Kernel{
-      *signature,
-      library->lookup<int32_t(void **)>(signature->getPackedEntryName()),
-      SmallVector<Overlap>(overlaps)};
+  Expected<Executable> executable = Executable::load(*compiled);
+  if (!executable)
+    return reportLoadError(module, executable.takeError());
+  Expected<const Function *> function = executable->lookup(signature->name);
+  if (!function)
+    return emitError(signature->loc, llvm::toString(function.takeError()));
+  return Kernel{*signature, **function, SmallVector<Overlap>(overlaps)};
 }

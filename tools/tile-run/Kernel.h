@@ -4,7 +4,7 @@
 #define TILEIR_TOOLS_TILE_RUN_KERNEL_H
 
 #include "Array.h"
-#include "TileIR/Compiler/Driver.h"
+#include "TileIR/Compiler/Executable.h"
 
 namespace mlir::tileir {
 
@@ -33,7 +33,7 @@ public:
   std::string describeOutput(size_t position) const;
 
   Signature signature;
-  int32_t (*function)(void **);
+  Function function;
   SmallVector<Overlap> overlaps;
 };
 

@@ -50,6 +50,9 @@ struct Signature {
   SmallVector<std::string> laidOutTypes;
 };
 
+/// Whether values of `type` are made of numbers at strides.
+bool isPlainType(Type type);
+
 /// The functions that get entry points.
 SmallVector<func::FuncOp> getPublicFunctions(ModuleOp module);
 
