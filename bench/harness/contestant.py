@@ -8,15 +8,17 @@ import json
 import statistics
 import sys
 import time
+import timeit
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from . import libraries
 from .compilers import NotRun
-from .kernels import Array, Kernel
+from .kernels import Array, Kernel, Model
 
 # Of the largest expected magnitude, by the size of a float in bytes.
 _TOLERANCE = {2: 1e-2, 4: 1e-4, 8: 1e-11}
@@ -31,6 +33,7 @@ class Job:
     expected: str  # an .npz file, which the contestant "reference" writes
     fast_math: bool
     seconds: float
+    model_cache: str | None = None  # a folder, if `kernel` names a model
 
 
 @dataclass
@@ -86,6 +89,25 @@ def _verify(
             raise NotRun("wrong result")
 
 
+def _median_seconds(time_call: Callable[[], float], job: Job) -> float:
+    times: list[float] = []
+    while len(times) < _FEWEST_RUNS or sum(times) < job.seconds:
+        times.append(time_call())
+    return statistics.median(times)
+
+
+def _measure_model(job: Job, cache: Path) -> Outcome:
+    try:
+        from .with_models import bind
+
+        call, expected, compile_seconds = bind(job.contestant, Model(job.kernel), cache)
+    except ModuleNotFoundError as error:
+        raise NotRun(f"{error.name} is not installed") from error
+    _verify([np.asarray(call())], [expected], job.fast_math)
+    median = _median_seconds(lambda: timeit.timeit(call, number=1), job)
+    return Outcome(1000 * median, compile_seconds)
+
+
 def _measure(job: Job) -> Outcome:
     arguments = Kernel(job.kernel).arguments()
     expected = dict(np.load(job.expected))
@@ -106,10 +128,7 @@ def _measure(job: Job) -> Outcome:
     results = result if isinstance(result, tuple) else (result,)
     _verify([np.asarray(r) for r in results], [*expected.values()], job.fast_math)
 
-    times: list[float] = []
-    while len(times) < _FEWEST_RUNS or sum(times) < job.seconds:
-        times.append(timed_call()[0])
-    median = statistics.median(times)
+    median = _median_seconds(lambda: timed_call()[0], job)
     is_jit = job.contestant == "torch.compile"
     return Outcome(1000 * median, first_seconds - median if is_jit else None)
 
@@ -119,6 +138,8 @@ def main() -> None:
     try:
         if job.contestant == "reference":
             _record(job)
+        elif job.model_cache:
+            outcome = _measure_model(job, Path(job.model_cache))
         else:
             outcome = _measure(job)
     except NotRun as error:

@@ -65,3 +65,23 @@ class Kernel:
 
 def all_kernels() -> list[Kernel]:
     return [Kernel(path.stem) for path in sorted(FOLDER.glob("*.mlir"))]
+
+
+@dataclass(frozen=True)
+class Model:
+    """models/NAME.py, or as NAME-dynamic the same with a batch of any size."""
+
+    name: str
+
+    @property
+    def is_dynamic(self) -> bool:
+        return self.name.endswith("-dynamic")
+
+    @property
+    def path(self) -> Path:
+        return FOLDER.with_name("models") / f"{self.name.removesuffix('-dynamic')}.py"
+
+
+def all_models() -> list[Model]:
+    paths = sorted(FOLDER.with_name("models").glob("*.py"))
+    return [Model(path.stem + kind) for path in paths for kind in ("", "-dynamic")]

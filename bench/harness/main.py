@@ -12,15 +12,15 @@ from pathlib import Path
 
 from .compilers import COMPILER_PEERS, NotRun, Settings, as_written, build, tileir
 from .contestant import Job, Outcome
-from .kernels import Kernel, all_kernels
-from .libraries import LIBRARY_PEERS
+from .kernels import Kernel, all_kernels, all_models
+from .libraries import LIBRARY_PEERS, MODEL_PEERS
 from .report import Result, render
 
 _BENCH = Path(__file__).resolve().parent.parent
 _PEER_GROUPS = {
-    "all": [*COMPILER_PEERS, *LIBRARY_PEERS],
+    "all": [*COMPILER_PEERS, *LIBRARY_PEERS, *MODEL_PEERS],
     "compilers": [*COMPILER_PEERS],
-    "libraries": LIBRARY_PEERS,
+    "libraries": LIBRARY_PEERS + MODEL_PEERS,
     "none": [],
 }
 _SECONDS_TO_FINISH = 900
@@ -35,7 +35,9 @@ def _environment(contestant: str, settings: Settings) -> dict[str, str]:
     if contestant != "numpy":
         # NumPy only holds the arrays, and its idle threads would spin.
         environment["OPENBLAS_NUM_THREADS"] = "1"
-    if contestant == "torch.compile":
+    if contestant == "tileir":
+        environment["PYTHONPATH"] = str(settings.build_folder / "python")
+    if contestant.startswith("torch."):
         environment["TORCHINDUCTOR_CACHE_DIR"] = str(settings.cache / "inductor")
     return environment | {"OMP_NUM_THREADS": str(settings.threads)}
 
@@ -76,7 +78,7 @@ def _expected_results(kernel: Kernel, settings: Settings) -> Path:
 
 def _contest(job: Job, settings: Settings) -> Outcome:
     name = job.contestant
-    if name in LIBRARY_PEERS:
+    if name in LIBRARY_PEERS or job.model_cache:
         if not settings.fast_math:
             return Outcome(problem="always reorders floats")
         return _in_own_process(job, settings)
@@ -90,29 +92,44 @@ def _contest(job: Job, settings: Settings) -> Outcome:
     return replace(outcome, compile_seconds=built.seconds)
 
 
+def _jobs(options: argparse.Namespace, settings: Settings) -> Iterator[Job]:
+    def contestants(able: list[str]) -> list[str]:
+        peers = (
+            name for peer in options.peers for name in _PEER_GROUPS.get(peer, [peer])
+        )
+        return ["tileir", *(name for name in dict.fromkeys(peers) if name in able)]
+
+    for model in options.models or []:
+        cache = str(settings.cache / "models")
+        for name in contestants(MODEL_PEERS):
+            yield Job(model, name, None, "", options.fast_math, options.seconds, cache)
+    for kernel in options.kernels:
+        expected = str(_expected_results(Kernel(kernel), settings))
+        for name in contestants([*COMPILER_PEERS, *LIBRARY_PEERS]):
+            yield Job(kernel, name, None, expected, options.fast_math, options.seconds)
+
+
 def _measure(options: argparse.Namespace) -> Iterator[Result]:
-    peers = [name for peer in options.peers for name in _PEER_GROUPS.get(peer, [peer])]
     for threads in options.threads:
         settings = Settings(options.build.resolve(), options.fast_math, threads)
-        for kernel in options.kernels:
-            expected = str(_expected_results(Kernel(kernel), settings))
-            for name in dict.fromkeys(["tileir", *peers]):
-                job = Job(
-                    kernel, name, None, expected, options.fast_math, options.seconds
-                )
-                outcome = _contest(job, settings)
-                summary = outcome.problem or f"{outcome.milliseconds:.2f} ms"
-                print(f"{kernel} x{threads} {name}: {summary}", file=sys.stderr)
-                yield Result(kernel, name, threads, **asdict(outcome))
+        for job in _jobs(options, settings):
+            outcome = _contest(job, settings)
+            summary = outcome.problem or f"{outcome.milliseconds:.2f} ms"
+            print(
+                f"{job.kernel} x{threads} {job.contestant}: {summary}", file=sys.stderr
+            )
+            yield Result(job.kernel, job.contestant, threads, **asdict(outcome))
 
 
 def _parse_options() -> argparse.Namespace:
     kernels = [kernel.name for kernel in all_kernels()]
-    peers = [*_PEER_GROUPS, *_PEER_GROUPS["all"]]
+    models = [model.name for model in all_models()]
+    peers = [*_PEER_GROUPS, *dict.fromkeys(_PEER_GROUPS["all"])]
     cores = len(os.sched_getaffinity(0))
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--kernels", nargs="+", choices=kernels, default=kernels, metavar="KERNEL")
+    add("--kernels", nargs="+", choices=kernels, metavar="KERNEL")
+    add("--models", nargs="*", metavar="MODEL", help=f"of {models}; by default all")
     add("--peers", nargs="+", choices=peers, default=["all"])
     add("--threads", nargs="+", type=int, default=[cores], metavar="COUNT")
     add("--fast-math", action=argparse.BooleanOptionalAction, default=True)
@@ -121,6 +138,11 @@ def _parse_options() -> argparse.Namespace:
     add("--markdown", type=Path, metavar="FILE", help="write the tables here too")
     add("--build", type=Path, default=_BENCH.parent / "build", metavar="FOLDER")
     options = parser.parse_args()
+    options.kernels = options.kernels or (kernels if options.models is None else [])
+    if options.models == []:
+        options.models = models
+    for unknown in set(options.models or []) - set(models):
+        parser.error(f"there is no model {unknown}")
     if min(options.threads) < 1:
         parser.error("a count of threads must be at least 1")
     if not (options.build / "CMakeCache.txt").exists():

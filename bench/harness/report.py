@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from .compilers import COMPILER_PEERS
-from .libraries import LIBRARY_PEERS
+from .libraries import LIBRARY_PEERS, MODEL_PEERS
 
 Table = list[list[str]]
 
@@ -40,7 +40,8 @@ def _speed_table(results: list[Result]) -> Table:
         entries = [result for result in results if result.kernel == kernel]
         ours = _fastest(entries, ["tileir"])
         row = [kernel, f"{ours[0]:.2f}" if ours else "-"]
-        groups = [[*COMPILER_PEERS], LIBRARY_PEERS, [*COMPILER_PEERS, *LIBRARY_PEERS]]
+        libraries = LIBRARY_PEERS + MODEL_PEERS
+        groups = [[*COMPILER_PEERS], libraries, [*COMPILER_PEERS, *libraries]]
         for group in groups:
             best = _fastest(entries, group)
             if group is not groups[-1]:

@@ -13,6 +13,7 @@ from ..kernels import Array
 from . import either
 
 LIBRARY_PEERS = ["numpy", "torch", "torch.compile"]
+MODEL_PEERS = ["torch", "torch.compile", "torch.frozen", "iree", "iree-tiled"]
 
 
 def bind(peer: str, kernel: str, arguments: list[Array]) -> Callable[[], Any]:
