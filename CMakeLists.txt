@@ -1,27 +1,39 @@
 cmake_minimum_required(VERSION 3.25)
-project(TileIR VERSION 0.1.0 LANGUAGES C CXX)
+project(TileIR VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "MLIR dialects and a compiler for loop nests and layouts")
 
-option(TILEIR_ASSERTIONS "Keep assertions, in every build type" OFF)
-option(TILEIR_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(TILEIR_BUILD_PASSES "Build the dialects and passes, which need MLIR" ON)
+cmake_dependent_option(TILEIR_BUILD_COMPILER
+  "Build the compiler, its C API and its tools" ON TILEIR_BUILD_PASSES OFF)
+cmake_dependent_option(TILEIR_BUILD_PYTHON "Build the Python package"
+  OFF TILEIR_BUILD_COMPILER OFF)
+cmake_dependent_option(TILEIR_BUILD_TESTS "Build the tests"
+  ${PROJECT_IS_TOP_LEVEL} TILEIR_BUILD_COMPILER OFF)
+option(TILEIR_INSTALL "Add TileIR's files to the install target"
+  ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-find_package(MLIR 22.1 REQUIRED CONFIG)
-list(APPEND CMAKE_MODULE_PATH
-  ${PROJECT_SOURCE_DIR}/cmake ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
-include(TableGen)
-include(AddLLVM)
-include(AddMLIR)
+include(TileIRUpstream)
 include(TileIRSettings)
 include(AddTileIR)
 
-add_subdirectory(include/TileIR)
+if(TILEIR_BUILD_PASSES)
+  add_subdirectory(include/TileIR)
+endif()
 add_subdirectory(lib)
 add_subdirectory(tools)
-include(TileIRPackage)
+if(TILEIR_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(TILEIR_INSTALL)
+  include(TileIRPackage)
+endif()
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bench/layouts)
 endif()

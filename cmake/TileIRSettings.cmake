@@ -17,9 +17,6 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 add_compile_options(-Wall -Wextra -Wno-unused-parameter
   -Wno-missing-field-initializers)
-if(NOT LLVM_ENABLE_RTTI)
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
-endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises these falsely in LLVM's containers.
   add_compile_options(-Wno-maybe-uninitialized -Wno-stringop-overread

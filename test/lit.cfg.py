@@ -19,16 +19,25 @@ config.environment["PATH"] = os.pathsep.join(
 config.environment["OMP_WAIT_POLICY"] = "passive"
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 # For native.py, which any test may use to build and call code.
-config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "fuzz")
+config.environment["PYTHONPATH"] = os.pathsep.join(
+    [
+        os.path.join(config.test_source_root, "fuzz"),
+        os.path.join(config.build_root, "python"),
+    ]
+)
+config.environment["TILEIR_CACHE_DIR"] = ""
 
 config.substitutions += [
     ("%plugin", os.path.join(config.build_root, "lib", "TileIRPlugin.so")),
     ("%python", config.python),
     ("%root", config.source_root),
     ("%build", config.build_root),
+    ("%llvm_include", config.llvm_include_dir),
     ("%llvm_lib", config.llvm_lib_dir),
 ]
 
 config.available_features.add(platform.machine())
+if config.has_python_package:
+    config.available_features.add("python")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")

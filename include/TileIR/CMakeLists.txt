@@ -41,8 +41,3 @@ tileir_tablegen(${td} passes.md -gen-pass-doc)
 set(td Conversion/Passes.td)
 tileir_tablegen(${td} Passes.h.inc -gen-pass-decls -name TileConversion)
 tileir_tablegen(${td} lowering-passes.md -gen-pass-doc)
-
-install(DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}
-  TYPE INCLUDE
-  FILES_MATCHING PATTERN *.h PATTERN *.td PATTERN *.inc
-  PATTERN CMakeFiles EXCLUDE)
