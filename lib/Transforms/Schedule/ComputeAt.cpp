@@ -11,14 +11,14 @@ using namespace mlir::tileir;
 
 namespace {
 /// The subscripts that one iteration reads in one dimension.
-struct Window {
+struct ReadRange {
   IndexExpr start, size;
 };
 } // namespace
 
 /// The window in `dimension`, if its size is the same in every iteration.
-static std::optional<Window> getWindow(ArrayRef<Operation *> loads,
-                                       unsigned dimension, ForOp loop) {
+static std::optional<ReadRange> getReadRange(ArrayRef<Operation *> loads,
+                                             unsigned dimension, ForOp loop) {
   std::optional<IndexExpr> low, high;
   for (Operation *load : loads) {
     SmallVector<ForOp> inner = getEnclosingLoops(load, loop);
@@ -31,7 +31,7 @@ static std::optional<Window> getWindow(ArrayRef<Operation *> loads,
     low = low ? IndexExpr::min(*low, least) : least;
     high = high ? IndexExpr::max(*high, most) : most;
   }
-  Window window = {*low, *high - *low + 1};
+  ReadRange window = {*low, *high - *low + 1};
   if (variesIn(window.size, loop) ||
       variesIn(window.start.substitute(loop.getInductionVar(), 0), loop))
     return std::nullopt;
@@ -57,9 +57,10 @@ llvm::Expected<Value> tileir::computeAt(RewriterBase &rewriter, Value buffer,
   if (llvm::Error refusal = producer->checkInputsLastThrough(loop))
     return refusal;
 
-  SmallVector<Window> windows;
+  SmallVector<ReadRange> windows;
   for (auto [i, dimension] : llvm::enumerate(producer->dimensions)) {
-    std::optional<Window> window = getWindow(producer->consumers, i, loop);
+    std::optional<ReadRange> window =
+        getReadRange(producer->consumers, i, loop);
     if (!dimension.loop || !window)
       window = {0, IndexExpr::sizeOf(buffer, i)};
     windows.push_back(*window);
@@ -70,7 +71,7 @@ llvm::Expected<Value> tileir::computeAt(RewriterBase &rewriter, Value buffer,
   rewriter.moveOpBefore(nest, &body->front());
   Value replacement = createTemporary(
       rewriter, nest, body->getTerminator()->getPrevNode(),
-      llvm::map_to_vector(windows, [](const Window &w) { return w.size; }),
+      llvm::map_to_vector(windows, [](const ReadRange &w) { return w.size; }),
       getElementTypeOrSelf(buffer));
 
   // Each loop now runs over its window, guarded to the range that it had.
