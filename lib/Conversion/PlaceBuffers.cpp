@@ -1,5 +1,6 @@
 //===- PlaceBuffers.cpp - Choosing between the stack and the heap ---------===//
 
+#include "ShareAllocations.h"
 #include "TileIR/Conversion/Lowering.h"
 #include "TileIR/Conversion/Passes.h"
 
@@ -95,9 +96,7 @@ static void moveToHeap(RewriterBase &rewriter, memref::AllocaOp alloca,
   }
 }
 
-/// The op that frees `alloc` before its block ends, so that at most one of its
-/// buffers is ever live.
-static Operation *findPairedDealloc(Operation *alloc) {
+Operation *tileir::findPairedDealloc(Operation *alloc) {
   for (Operation *user : alloc->getUsers())
     if (isa<memref::DeallocOp>(user) && user->getBlock() == alloc->getBlock())
       return user;
@@ -159,6 +158,9 @@ void tileir::placeBuffers(RewriterBase &rewriter, func::FuncOp function,
       hoistOutOfLoops(rewriter, buffer);
     }
   }
+
+  if (moveHeapBuffers)
+    function.walk([&](Block *block) { shareAllocations(rewriter, block); });
 
   // A heap allocation ends LLVM's entry block, with its test for failure.
   for (auto alloca :
