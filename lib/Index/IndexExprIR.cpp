@@ -65,6 +65,8 @@ static OpFoldResult getSizeOperand(Value memref, unsigned dimension) {
   if (!type.isDynamicDim(dimension))
     return Builder(type.getContext()).getIndexAttr(type.getDimSize(dimension));
   Operation *op = memref.getDefiningOp();
+  if (auto expand = dyn_cast_or_null<memref::ExpandShapeOp>(op))
+    return expand.getMixedOutputShape()[dimension];
   if (!isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(op))
     return nullptr;
   return op->getOperand(type.getDynamicDimIndex(dimension));
@@ -223,6 +225,19 @@ SmallVector<IndexExpr, 4> IndexExpr::of(AffineMap map, ValueRange operands) {
 IndexExpr IndexExpr::sizeOf(Value memref, unsigned dimension) {
   if (OpFoldResult size = getSizeOperand(memref, dimension))
     return of(size);
+  if (auto collapse = memref.getDefiningOp<memref::CollapseShapeOp>()) {
+    SmallVector<ReassociationIndices> groups =
+        collapse.getReassociationIndices();
+    MemRefType source = collapse.getSrcType();
+    auto isDynamic = [&](int64_t part) { return source.isDynamicDim(part); };
+    if (llvm::count_if(groups[dimension], isDynamic) == 1) {
+      IndexExpr product = 1;
+      for (int64_t part : groups[dimension])
+        product = multiply(product, sizeOf(collapse.getSrc(), part));
+      if (product.isValid())
+        return product;
+    }
+  }
   return IndexExpr(Atom(Atom::Kind::Size, memref, dimension, {}));
 }
 

@@ -24,6 +24,10 @@ void registerBufferizationDependencies(DialectRegistry &registry);
 /// those that it bufferizes well.
 LogicalResult decomposeTensorOps(RewriterBase &rewriter, func::FuncOp function);
 
+/// Gives equal multiples of an argument's dynamic size one value, and drops the
+/// tests and broadcasts that they make needless.
+void unifySizes(RewriterBase &rewriter, func::FuncOp function);
+
 /// Fuses elementwise ops into their consumers, where each element is still
 /// computed once and no contraction gains work. Results keep every bit.
 void fuseTensorOps(RewriterBase &rewriter, func::FuncOp function);

@@ -136,6 +136,7 @@ private:
     if (hasBranches(function) &&
         failed(runPasses(function, createLiftControlFlowToSCFPass())))
       return failure();
+    unifySizes(rewriter, function);
     if (failed(decomposeTensorOps(rewriter, function)))
       return failure();
     fuseTensorOps(rewriter, function);

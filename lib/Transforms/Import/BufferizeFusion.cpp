@@ -39,6 +39,40 @@ static bool shouldFuse(OpOperand *operand) {
   return isComputedOnce && !isContraction(consumer);
 }
 
+/// Whether the elementwise user of `operand` should work on the tensor that was
+/// expanded to give it, so as to share loops with the op that computes that.
+static bool shouldCollapse(OpOperand *operand) {
+  auto consumer = dyn_cast<linalg::GenericOp>(operand->getOwner());
+  auto expand = operand->get().getDefiningOp<tensor::ExpandShapeOp>();
+  if (!consumer || !expand || isNamed(consumer) || !expand->hasOneUse() ||
+      consumer.getNumReductionLoops() > 0 || consumer.hasIndexSemantics() ||
+      !consumer.isDpsInput(operand) ||
+      !consumer.getMatchingIndexingMap(operand).isIdentity())
+    return false;
+  auto producer = expand.getSrc().getDefiningOp<linalg::LinalgOp>();
+  // A slice would have to be copied to be collapsed.
+  return producer && !isNamed(producer) &&
+         llvm::none_of(consumer->getOperands(), [](Value input) {
+           return input.getDefiningOp<tensor::ExtractSliceOp>();
+         });
+}
+
+/// A buffer that several ops write in turn can't shrink to suit any of them.
+static void unshareEmpty(RewriterBase &rewriter, tensor::EmptyOp empty) {
+  if (isNamed(empty) || empty->hasOneUse())
+    return;
+  for (OpOperand &use : llvm::make_early_inc_range(empty->getUses())) {
+    Operation *user = use.getOwner();
+    if (!isa<linalg::LinalgOp>(user) || user->getBlock() != empty->getBlock())
+      continue;
+    rewriter.setInsertionPoint(user);
+    Value own = rewriter.clone(*empty)->getResult(0);
+    rewriter.modifyOpInPlace(user, [&] { use.set(own); });
+  }
+  if (empty->use_empty())
+    rewriter.eraseOp(empty);
+}
+
 /// Gives each op that starts from a shared fill a fill of its own, right before
 /// it. Otherwise all but one would start from a copy.
 static void unshareFill(RewriterBase &rewriter, linalg::FillOp fill) {
@@ -72,6 +106,7 @@ void tileir::fuseTensorOps(RewriterBase &rewriter, func::FuncOp function) {
 
   RewritePatternSet patterns(function.getContext());
   linalg::populateElementwiseOpsFusionPatterns(patterns, shouldFuse);
+  linalg::populateFoldReshapeOpsByCollapsingPatterns(patterns, shouldCollapse);
   // A tensor whose shape is still asked for is not dead.
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
   tensor::populateFoldTensorEmptyPatterns(patterns);
@@ -83,4 +118,8 @@ void tileir::fuseTensorOps(RewriterBase &rewriter, func::FuncOp function) {
   function.walk([&](linalg::FillOp fill) { fills.push_back(fill); });
   for (linalg::FillOp fill : fills)
     unshareFill(rewriter, fill);
+  SmallVector<tensor::EmptyOp> empties;
+  function.walk([&](tensor::EmptyOp empty) { empties.push_back(empty); });
+  for (tensor::EmptyOp empty : empties)
+    unshareEmpty(rewriter, empty);
 }
