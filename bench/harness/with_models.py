@@ -40,7 +40,7 @@ def _with_iree(source: Path, x: Array, tiles_data: bool) -> Callable[[], Any]:
     binary = source.with_suffix(".tiled.vmfb" if tiles_data else ".vmfb")
     if not binary.exists():
         options = ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3"]
-        options.append(f"--iree-opt-data-tiling={tiles_data}")
+        options.append(f"--iree-opt-data-tiling={int(tiles_data)}")
         binary.write_bytes(
             compiler.compile_file(
                 str(source), target_backends=["llvm-cpu"], extra_args=options

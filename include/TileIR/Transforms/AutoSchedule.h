@@ -45,6 +45,7 @@ public:
   bool inlineTemporary(Value buffer);
   std::optional<Stage> cacheRead(Operation *load, ForOp loop,
                                  ArrayRef<ForOp> along);
+  Value packConstant(Value buffer, ForOp loop, ArrayRef<ForOp> along);
   std::optional<Stage> cacheWrite(Value buffer, ForOp loop,
                                   ArrayRef<ForOp> along = {});
   std::optional<Stage> rfactor(Value buffer, ForOp loop, ArrayRef<ForOp> along);

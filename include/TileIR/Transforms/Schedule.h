@@ -137,6 +137,14 @@ llvm::Expected<Stage> cacheRead(RewriterBase &rewriter, Value buffer,
                                 ForOp loop, ArrayRef<ForOp> along,
                                 int64_t ordinal = 0);
 
+/// Whether `buffer` is a constant global that `packConstant` can read.
+bool hasKnownContents(Value buffer);
+
+/// Packs the one load of such a buffer in `loop` at compile time. The result is
+/// a new global, with an element for each iteration of the loops `along`.
+llvm::Expected<Value> packConstant(RewriterBase &rewriter, Value buffer,
+                                   ForOp loop, ArrayRef<ForOp> along);
+
 /// Stages the elements that the first store to `buffer` in `loop` writes, for
 /// all accesses with the same subscripts.
 llvm::Expected<Stage> cacheWrite(RewriterBase &rewriter, Value buffer,

@@ -356,6 +356,20 @@ def CacheReadOp : Staging<"cache_read", 1,
   }];
 }
 
+def PackConstantOp : Staging<"pack_constant", 0> {
+  let summary = "Packs what a loop reads of a constant, at compile time";
+  let description = [{
+    Like `cache_read`, for a constant global that the loop loads in one place.
+    The copy is a new global, so the loops listed may also lie outside the loop.
+    Their extents must be constant, and the subscripts sums of their multiples.
+    The copy may be at most four times as large as the constant.
+
+    ```mlir
+    %packed = transform.tile.pack_constant %W for %i along %jo, %k, %ji
+    ```
+  }];
+}
+
 def CacheWriteOp : Staging<"cache_write", 2> {
   let summary = "Keeps what a loop stores in a buffer until the loop ends";
   let description = [{

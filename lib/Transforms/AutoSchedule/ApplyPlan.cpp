@@ -24,14 +24,17 @@ CpuScheduler::splitIntoLevels(const TilePlan &plan) {
     level.push_back(parts.outer);
     return parts.inner;
   };
+  SmallVector<ForOp> trailingTiles;
   for (const TilePlan::Axis &axis : plan.axes) {
     ForOp loop = axis.loop;
     if (axis.block != 0)
       loop = peelOff(loop, axis.block, levels.blocks);
-    loop = peelOff(loop, axis.getTile(), levels.tiles);
+    loop = peelOff(loop, axis.getTile(),
+                   axis.leadsTiles ? levels.tiles : trailingTiles);
     if ((loop = peelOff(loop, axis.lanes, levels.lockstep)))
       levels.lockstep.push_back(loop);
   }
+  llvm::append_range(levels.tiles, trailingTiles);
   if (!script.reorder(levels.getAll()))
     return std::nullopt;
   return levels;
@@ -106,6 +109,18 @@ void CpuScheduler::pack(Operation *load, const Levels &levels) {
     break;
   }
   scheduleNest(first, 1);
+}
+
+/// Lays the constant out in the order in which the tiles read it.
+bool CpuScheduler::packConstant(Operation *load, const Levels &levels) {
+  Access access = getAccess(load);
+  SmallVector<ForOp> along, lockstep;
+  for (ForOp loop : getEnclosingLoops(load))
+    if (isMovedBy(access, loop))
+      (llvm::is_contained(levels.lockstep, loop) ? lockstep : along)
+          .push_back(loop);
+  llvm::append_range(along, lockstep);
+  return !!script.packConstant(access.memref, levels.lockstep.front(), along);
 }
 
 void CpuScheduler::streamLargeOutputs(ForOp nest, const TilePlan &plan) {
@@ -207,7 +222,11 @@ void CpuScheduler::apply(const TilePlan &plan, unsigned cores) {
   for (ForOp loop : llvm::reverse(levels.lockstep))
     script.mark(loop, hasLanes && loop == innermost ? LoopKind::Vector
                                                     : LoopKind::Interleaved);
-  for (Operation *load : plan.packed)
+  SmallVector<Operation *, 2> packed = plan.packed;
+  for (Operation *load : plan.constants)
+    if (packConstant(load, levels))
+      llvm::erase(packed, load);
+  for (Operation *load : packed)
     pack(load, levels);
   if (hasLanes) {
     unrollForTransposes(innermost);

@@ -39,6 +39,7 @@ private:
   std::optional<Levels> splitIntoLevels(const TilePlan &plan);
   void blockReduction(Levels &levels, int64_t block);
   void pack(Operation *load, const Levels &levels);
+  bool packConstant(Operation *load, const Levels &levels);
   void streamLargeOutputs(ForOp nest, const TilePlan &plan);
   void keepInRegisters(ForOp loop);
   void unrollForTransposes(ForOp vector);

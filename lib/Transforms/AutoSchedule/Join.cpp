@@ -74,9 +74,15 @@ static bool readsWindow(ForOp loop, Value buffer) {
     if (load.memref != buffer || load.isWrite)
       continue;
     for (const IndexExpr &subscript : *load.subscripts) {
-      if (getStride(subscript, loop).value_or(0) == 0)
+      int64_t stride = std::abs(getStride(subscript, loop).value_or(0));
+      if (stride == 0)
         continue;
-      if (variesIn(subscript.substitute(loop.getInductionVar(), 0), loop) ||
+      IndexExpr rest = subscript.substitute(loop.getInductionVar(), 0);
+      SmallVector<ForOp> inner = getEnclosingLoops(load.op, loop);
+      IndexExpr reach = getExtreme(Extreme::Greatest, rest, inner) -
+                        getExtreme(Extreme::Least, rest, inner);
+      if ((variesIn(rest, loop) &&
+           reach.getConstant().value_or(stride) >= stride) ||
           (seen && *seen != subscript))
         return true;
       seen = subscript;
@@ -177,6 +183,22 @@ Kinship::Kinship(ForOp first, ForOp second) {
   depth = inStep.size();
 }
 
+/// The most of one buffer that every iteration of `loop` reads again.
+static double getRereadBytes(ForOp loop) {
+  double most = 0;
+  for (const Access &access : getOuterAccesses(loop)) {
+    if (isMovedBy(access, loop))
+      continue;
+    SmallVector<ForOp> movers = llvm::filter_to_vector(
+        getEnclosingLoops(access.op, loop),
+        [&](ForOp inner) { return isMovedBy(access, inner); });
+    most = std::max(most,
+                    estimateIterations(movers) *
+                        getElementBytes(getElementTypeOrSelf(access.memref)));
+  }
+  return most;
+}
+
 static bool isWorthMerging(ForOp first, ForOp second, int64_t cacheBytes) {
   if (getOuterAccesses(first).size() + getOuterAccesses(second).size() >
       kMaxMergedAccesses)
@@ -186,7 +208,8 @@ static bool isWorthMerging(ForOp first, ForOp second, int64_t cacheBytes) {
     return false;
 
   // A contraction takes in what is done to each of its elements. Anything else
-  // constrains its tiles, which pays only if it saves a trip through memory.
+  // constrains its tiles, which pays only if it saves a trip through memory,
+  // and does not send a large operand on one for each strip.
   bool firstContracts = holdsContraction(first);
   bool secondContracts = holdsContraction(second);
   if (firstContracts || secondContracts) {
@@ -195,9 +218,17 @@ static bool isWorthMerging(ForOp first, ForOp second, int64_t cacheBytes) {
     SmallVector<ForOp> band = getBand(other);
     bool isElementwise = band.size() == kinship.depth &&
                          getNests(band.back().getBody()).empty() &&
+                         getParallelBand(other).size() == kinship.depth &&
                          getParallelBand(product).size() == kinship.depth &&
                          kinship.passedBytes > 0;
-    if (!isElementwise && kinship.passedBytes <= 8 * cacheBytes)
+    // A batch of unknown size may be too small to share out among threads.
+    bool sharesOnlyBatch =
+        kinship.depth == 1 && !product.getConstantExtent() &&
+        llvm::any_of(getNests(product.getBody()), holdsContraction);
+    if (!isElementwise &&
+        (sharesOnlyBatch || kinship.passedBytes <= 8 * cacheBytes ||
+         std::max(getRereadBytes(first), getRereadBytes(second)) >
+             2.0 * cacheBytes))
       return false;
   }
 
@@ -213,14 +244,25 @@ static bool isWorthMerging(ForOp first, ForOp second, int64_t cacheBytes) {
          (isInner || kinship.sharedBytes > cacheBytes);
 }
 
+/// The nests to try merging `nest` into, nearest first. A plain one tries the
+/// contractions before the rest, as they would not take it in once it has
+/// grown.
+static SmallVector<ForOp> getCandidates(ArrayRef<ForOp> earlier, ForOp nest) {
+  bool isPlain = !holdsContraction(nest);
+  SmallVector<ForOp> candidates, others;
+  for (ForOp other : llvm::reverse(earlier.take_back(kMergeWindow)))
+    (isPlain && holdsContraction(other) ? candidates : others).push_back(other);
+  llvm::append_range(candidates, others);
+  return candidates;
+}
+
 static void mergeSiblings(ScriptWriter &script, Block *block,
                           int64_t cacheBytes) {
   SmallVector<ForOp> earlier;
   for (ForOp nest : llvm::to_vector(block->getOps<ForOp>())) {
     // Once merged, a nest may suit one that neither part did.
     for (bool merged = true; std::exchange(merged, false);) {
-      for (ForOp candidate :
-           llvm::reverse(ArrayRef(earlier).take_back(kMergeWindow))) {
+      for (ForOp candidate : getCandidates(earlier, nest)) {
         if (candidate->isBeforeInBlock(nest) &&
             isWorthMerging(candidate, nest, cacheBytes) &&
             script.merge(candidate, nest)) {

@@ -13,6 +13,15 @@ using namespace mlir::tileir;
 
 static constexpr int64_t kUnknownExtent = 1024;
 
+/// A batch of large items is usually a small one.
+static int64_t guessDynamicSize(Value memref) {
+  constexpr double typicalElements = 1 << 20, fewest = 4;
+  double size = typicalElements;
+  for (int64_t other : cast<MemRefType>(memref.getType()).getShape())
+    size /= std::max<int64_t>(other, 1);
+  return std::clamp<double>(size, fewest, kUnknownExtent);
+}
+
 static int64_t estimate(const IndexExpr &expr) {
   if (std::optional<int64_t> constant = expr.getConstant())
     return *constant;
@@ -27,6 +36,8 @@ static int64_t estimate(const IndexExpr &expr) {
       value = std::min(estimate(operands[0]), estimate(operands[1]));
     else if (coefficient < 0)
       value = 0;
+    else if (atom.getKind() == Atom::Kind::Size)
+      value = guessDynamicSize(atom.getValue());
     sum += double(value) * coefficient;
   }
   return std::clamp<double>(sum, 1, INT32_MAX);
@@ -47,8 +58,8 @@ double tileir::estimateIterations(ArrayRef<ForOp> loops) {
 double tileir::estimateBytes(Value memref) {
   auto type = cast<MemRefType>(memref.getType());
   double bytes = getElementBytes(type.getElementType());
-  for (int64_t size : type.getShape())
-    bytes *= ShapedType::isDynamic(size) ? kUnknownExtent : size;
+  for (int64_t dimension : llvm::seq(type.getRank()))
+    bytes *= estimate(IndexExpr::sizeOf(memref, dimension));
   return bytes;
 }
 

@@ -37,6 +37,7 @@ public:
 
 private:
   void chooseTile();
+  bool isConstant(const Access &operand) const;
   bool shouldPack(const Access &operand) const;
   double getFetchCycles(bool ofColumns) const;
   double getResultCycles() const;
@@ -199,6 +200,18 @@ static bool hasPrologue(const Access &operand, ForOp nest) {
          });
 }
 
+static bool isWindow(const Access &operand) {
+  return llvm::any_of(*operand.subscripts, [&](const IndexExpr &expr) {
+    return expr.getTerms().size() > 1;
+  });
+}
+
+/// Whether it can be packed once and for all, without the program growing.
+bool Candidate::isConstant(const Access &operand) const {
+  return operand.memref.hasOneUse() && hasKnownContents(operand.memref) &&
+         !hasPrologue(operand, contraction->independent.front());
+}
+
 bool Candidate::shouldPack(const Access &operand) const {
   bool isColumn = isColumnOperand(operand);
   ArrayRef<Axis> sharing = isColumn ? rows : columns;
@@ -217,11 +230,8 @@ bool Candidate::shouldPack(const Access &operand) const {
   if (getElementStride(operand, columns.back().loop) != 1)
     return true;
   // Windows that overlap are smaller where they are than packed.
-  bool isWindow = llvm::any_of(*operand.subscripts, [&](const IndexExpr &expr) {
-    return expr.getTerms().size() > 1;
-  });
   bool isCompact = stepBytes * blockDepth <= target->l1Bytes / 2.0;
-  return !isWindow && sharers >= (isCompact ? 16 : 3);
+  return !isWindow(operand) && sharers >= (isCompact ? 16 : 3);
 }
 
 /// For bringing in one element of each row operand, or each column operand.
@@ -231,6 +241,8 @@ double Candidate::getFetchCycles(bool ofColumns) const {
     if (isColumnOperand(operand) != ofColumns)
       continue;
     sum += elementBytes / 12.0;
+    if (isConstant(operand))
+      continue;
     // Each step of a tile's rows brings in a cache line, far from the last.
     if (!ofColumns &&
         getElementStride(operand, contraction->reducing.back()) != 1)
@@ -308,9 +320,20 @@ TilePlan Candidate::getPlan() const {
   llvm::append_range(plan.axes,
                      llvm::concat<const Axis>(batches, rows, columns));
   plan.reductionBlock = reductionBlock;
-  for (const Access &operand : contraction->operands)
+  for (const Access &operand : contraction->operands) {
     if (shouldPack(operand))
       plan.packed.push_back(operand.op);
+    if (isConstant(operand))
+      plan.constants.push_back(operand.op);
+  }
+  // Scattered windows come in slowly, so they stay while the rows pass them.
+  bool keepsColumns =
+      llvm::all_of(contraction->operands, [&](const Access &operand) {
+        return !isColumnOperand(operand) ||
+               (isWindow(operand) && !shouldPack(operand));
+      });
+  for (Axis &axis : MutableArrayRef(plan.axes).take_back(columns.size()))
+    axis.leadsTiles = keepsColumns;
   constexpr double minBalancedCycles = 50000;
   plan.isBalanced = cycles * cores / countBlocks(plan.axes) > minBalancedCycles;
   return plan;

@@ -123,6 +123,12 @@ static double getLeastCost(ForOp loop, const CpuTarget &target) {
 /// The loop of `band` that is best along the lanes, or null if loops of the
 /// body are better.
 static ForOp chooseVectorLoop(ArrayRef<ForOp> band, const CpuTarget &target) {
+  // A large contraction needs the lanes for tiles of its own.
+  constexpr double minTiledWork = 1 << 15;
+  if (llvm::any_of(getNests(ForOp(band.back()).getBody()), [](ForOp nest) {
+        return estimateWork(nest) >= minTiledWork && holdsContraction(nest);
+      }))
+    return nullptr;
   ForOp best;
   double least =
       getInnerCost(band.back(), target) * estimateIterations(band.drop_back());

@@ -217,6 +217,13 @@ std::optional<Stage> ScriptWriter::cacheRead(Operation *load, ForOp loop,
                   along.size());
 }
 
+Value ScriptWriter::packConstant(Value buffer, ForOp loop,
+                                 ArrayRef<ForOp> along) {
+  Value source = getHandle(buffer), scope = getHandle(loop);
+  return getBuffer(take(script::PackConstantOp::create(builder, source, scope,
+                                                       getHandles(along))));
+}
+
 std::optional<Stage> ScriptWriter::cacheWrite(Value buffer, ForOp loop,
                                               ArrayRef<ForOp> along) {
   Value source = getHandle(buffer), scope = getHandle(loop);

@@ -23,6 +23,8 @@ struct TilePlan {
     int64_t block = 1;
     int64_t copies = 1;
     int64_t lanes = 1;
+    /// Whether its loop over tiles goes outside those of the other axes.
+    bool leadsTiles = false;
 
     int64_t getTile() const { return copies * lanes; }
   };
@@ -35,6 +37,9 @@ struct TilePlan {
 
   /// Loads to pack: each for as many tiles as share it.
   SmallVector<Operation *, 2> packed;
+
+  /// Loads of constants, to pack at compile time if that is allowed.
+  SmallVector<Operation *, 2> constants;
 
   /// Whether blocks are large and uneven enough to hand out one by one.
   bool isBalanced = false;

@@ -296,6 +296,13 @@ Expected<Payloads> CacheReadOp::take(RewriterBase &rewriter,
                               asLoops(operands.drop_front(2)), getOrdinal()));
 }
 
+Expected<Payloads> PackConstantOp::take(RewriterBase &rewriter,
+                                        Operands operands) {
+  return toPayloads(packConstant(rewriter, asBuffer(operands[0]),
+                                 asLoop(operands[1]),
+                                 asLoops(operands.drop_front(2))));
+}
+
 Expected<Payloads> CacheWriteOp::take(RewriterBase &rewriter,
                                       Operands operands) {
   return toPayloads(cacheWrite(rewriter, asBuffer(operands[0]),
