@@ -2,6 +2,9 @@
 
 add_custom_target(tileir-headers)
 add_custom_target(tileir-docs)
+if(PROJECT_IS_TOP_LEVEL)
+  set_target_properties(tileir-docs PROPERTIES EXCLUDE_FROM_ALL OFF)
+endif()
 
 # Exports `target` with the component that the variable `tileir_component`
 # names, and gives it the same name in the build tree.

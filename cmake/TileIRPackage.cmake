@@ -13,6 +13,11 @@ endif()
 install(DIRECTORY ${headers} TYPE INCLUDE
   FILES_MATCHING PATTERN *.h PATTERN *.td PATTERN *.inc
   PATTERN CMakeFiles EXCLUDE)
+install(DIRECTORY docs/ TYPE DOC)
+if(PROJECT_IS_TOP_LEVEL AND TILEIR_BUILD_PASSES)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/docs/
+    DESTINATION ${CMAKE_INSTALL_DOCDIR}/reference FILES_MATCHING PATTERN *.md)
+endif()
 
 include(CMakePackageConfigHelpers)
 set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/TileIR)

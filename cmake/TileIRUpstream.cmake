@@ -35,6 +35,9 @@ else()
   get_property(dialects GLOBAL PROPERTY MLIR_DIALECT_LIBS)
   get_property(conversions GLOBAL PROPERTY MLIR_CONVERSION_LIBS)
   get_property(translations GLOBAL PROPERTY MLIR_TRANSLATION_LIBS)
+  # Upstream's tests are listed too, and they link the dylib.
+  list(FILTER dialects EXCLUDE REGEX Test)
+  list(FILTER translations EXCLUDE REGEX Test)
   set(TILEIR_MLIR_DIALECTS ${dialects} ${conversions} MLIRParser MLIRTransforms)
   set(TILEIR_MLIR_REST ${translations} MLIRLspServerLib MLIROptLib
     MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses)

@@ -2,6 +2,7 @@
 import os
 import platform
 import shutil
+import subprocess
 
 import lit.formats
 
@@ -39,5 +40,8 @@ config.substitutions += [
 config.available_features.add(platform.machine())
 if config.has_python_package:
     config.available_features.add("python")
+probe = "import importlib.util as u; exit(not u.find_spec('torch_mlir'))"
+if subprocess.call([config.python, "-c", probe]) == 0:
+    config.available_features.add("torch_mlir")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
