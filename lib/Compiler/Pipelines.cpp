@@ -23,6 +23,10 @@ void tileir::buildImportStage(OpPassManager &pm,
   pm.addPass(createNormalizeInputPass());
   pm.addPass(createBufferizePass());
   pm.addPass(createRequireSizesPass());
+  // A script refers to the loops as they are written.
+  if (options.chip.empty())
+    pm.addPass(createExpandTilesPass(
+        {.laidOutOnly = !options.reference && !options.schedule.empty()}));
   if (!options.reference) {
     pm.addPass(createImportPass({.fastMath = options.fastMath}));
     pm.addPass(createSimplifyPass());
@@ -37,6 +41,8 @@ void tileir::buildOptimizationStage(OpPassManager &pm,
                                  .scriptPath = options.schedule,
                                  .printTo = options.printScheduleTo}));
   pm.addPass(createVerifyMarksPass());
+  if (options.chip.empty())
+    pm.addPass(createExpandTilesPass());
   pm.addPass(createResolveGuardsPass());
   pm.addPass(createVectorizePass());
   // Which code is the host's, and must load nothing, is not settled yet.

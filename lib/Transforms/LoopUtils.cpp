@@ -312,7 +312,10 @@ void tileir::tidy(Operation *root) {
         [&](Value value, Region *) {
           return loop.isDefinedOutsideOfLoop(value);
         },
-        [](Operation *op, Region *) { return isSafeToSpeculate(op); },
+        // A tile can't leave its kernel, and takes many registers.
+        [](Operation *op, Region *) {
+          return isSafeToSpeculate(op) && !isTileOp(op);
+        },
         [&](Operation *op, Region *) { op->moveBefore(loop); });
   });
   IRRewriter rewriter(context);

@@ -2,6 +2,8 @@
 
 #include "Check.h"
 
+#include "TileIR/Dialect/Tile/TileOps.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -32,12 +34,27 @@ static bool hasFastMathFlags(Operation *op) {
   return flags && flags.getValue() != arith::FastMathFlags::none;
 }
 
+/// The epsilon of the floats that a tile op rounds in an open order, or 0.
+static double getOpenOrderEpsilon(Operation *op) {
+  using Kind = vector::CombiningKind;
+  auto reduce = dyn_cast<ReduceOp>(op);
+  if (isa<DotOp>(op) ||
+      (reduce && llvm::is_contained({Kind::ADD, Kind::MUL}, reduce.getKind())))
+    return getEpsilon(getElementTypeOf(op->getResult(0)));
+  auto atomic = dyn_cast<AtomicAddOp>(op);
+  return atomic ? getEpsilon(getElementTypeOf(atomic.getValue())) : 0;
+}
+
 double tileir::getLooseEpsilon(Operation *function, bool fastMath) {
-  double epsilon = 0;
+  double epsilon = 0, truncation = 0;
   SetVector<Operation *> reached;
   reached.insert(function);
   for (size_t next = 0; next < reached.size(); ++next) {
     reached[next]->walk([&](Operation *op) {
+      epsilon = std::max(epsilon, getOpenOrderEpsilon(op));
+      if (auto narrowing = dyn_cast<arith::TruncFOp>(op);
+          narrowing && op->getParentOfType<MapOp>())
+        truncation = std::max(truncation, getEpsilon(narrowing.getType()));
       // An op that takes no flags may be lowered to ops that do.
       if (fastMath || hasFastMathFlags(op))
         for (TypeRange types :
@@ -51,7 +68,8 @@ double tileir::getLooseEpsilon(Operation *function, bool fastMath) {
                 function->getParentOp(), use.getSymbolRef()))
           reached.insert(symbol);
   }
-  return epsilon;
+  // The least difference may move a truncated number to its neighbour.
+  return epsilon > 0 ? std::max(epsilon, truncation) : 0;
 }
 
 namespace {

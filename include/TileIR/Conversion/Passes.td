@@ -10,7 +10,8 @@ def NormalizeInputPass : Pass<"tile-normalize-input", "ModuleOp"> {
   let description = [{
     Rewrites what upstream lowers wrongly or not at all, such as vector
     contractions, parallel loops of no dimension, and affine maps as layouts.
-    Nested modules and scalable vectors are errors.
+    Calls that pass tiles are inlined. Nested modules, scalable vectors and tiles
+    in ops that cannot take them are errors.
   }];
   let dependentDialects = ["arith::ArithDialect",
                            "bufferization::BufferizationDialect",

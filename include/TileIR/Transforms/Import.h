@@ -21,6 +21,10 @@ void allowFastMath(RewriterBase &rewriter, Operation *root);
 /// `affine.apply`.
 LogicalResult convertToScf(RewriterBase &rewriter, Operation *root);
 
+/// Replaces `call` by a copy of the one block of `callee`.
+void inlineBody(RewriterBase &rewriter, Operation *call,
+                FunctionOpInterface callee);
+
 /// Inlines the calls that loops make to small functions.
 void inlineCallsInLoops(RewriterBase &rewriter, Operation *root);
 

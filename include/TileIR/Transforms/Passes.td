@@ -132,6 +132,24 @@ def LowerLayoutsPass : Pass<"tile-lower-layouts", "::mlir::ModuleOp"> {
 }
 
 //===----------------------------------------------------------------------===//
+// Tiles
+//===----------------------------------------------------------------------===//
+
+def ExpandTilesPass : Pass<"tile-expand-tiles", "ModuleOp"> {
+  let summary = "Turn tile ops into the loops that define them";
+  let description = [{
+    This is how tile programs run on a CPU. Each tile becomes a temporary. In a
+    function that had tile ops, loops on GPU axes become serial.
+  }];
+  let options = [
+    Option<"laidOutOnly", "laid-out-only", "bool", "false",
+           "Expand only the functions whose tile ops access laid-out memrefs">
+  ];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect"];
+}
+
+//===----------------------------------------------------------------------===//
 // Math
 //===----------------------------------------------------------------------===//
 

@@ -157,7 +157,8 @@ LogicalResult tileir::normalizeInput(RewriterBase &rewriter, ModuleOp module) {
       op->setLoc(op->getParentOp()->getLoc());
     return WalkResult(checkSupported(op));
   });
-  if (checks.wasInterrupted() || failed(replaceAffineLayouts(module)))
+  if (checks.wasInterrupted() || failed(replaceAffineLayouts(module)) ||
+      failed(inlineTileCalls(rewriter, module)))
     return failure();
 
   serializeOddParallelLoops(rewriter, module);

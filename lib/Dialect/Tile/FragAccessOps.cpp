@@ -145,6 +145,13 @@ static SmallVector<int64_t> getSpanOf(Operation *op) {
   SmallVector<int64_t> span(window.starts.size(), 1);
   for (auto [dimension, extent] : llvm::zip(window.along, window.shape))
     span[dimension] = extent;
+  // A tile may be padded past what it accesses.
+  for (auto [dimension, end] : llvm::zip(window.along, window.ends))
+    for (const IndexExpr &length :
+         (IndexExpr::of(end) - IndexExpr::of(window.starts[dimension]))
+             .splitMinimum())
+      span[dimension] = std::clamp<int64_t>(
+          length.getConstant().value_or(INT64_MAX), 1, span[dimension]);
   return span;
 }
 

@@ -47,6 +47,19 @@ static bool isWorthInlining(func::FuncOp callee) {
   return !result.wasInterrupted();
 }
 
+void tileir::inlineBody(RewriterBase &rewriter, Operation *call,
+                        FunctionOpInterface callee) {
+  IRMapping mapping;
+  mapping.map(callee.getArguments(), call->getOperands());
+  rewriter.setInsertionPoint(call);
+  for (Operation &op : callee.front().without_terminator())
+    rewriter.clone(op, mapping);
+  rewriter.replaceOp(call,
+                     llvm::map_to_vector(
+                         callee.front().getTerminator()->getOperands(),
+                         [&](Value result) { return mapping.lookup(result); }));
+}
+
 void tileir::inlineCallsInLoops(RewriterBase &rewriter, Operation *root) {
   SymbolTableCollection symbols;
   SmallPtrSet<Operation *, 8> seen;
@@ -63,17 +76,8 @@ void tileir::inlineCallsInLoops(RewriterBase &rewriter, Operation *root) {
       for (func::CallOp op : inner)
         visit(op, depth + 1);
     }
-    if (!isWorthInlining(callee))
-      return;
-    IRMapping mapping;
-    mapping.map(callee.getArguments(), call.getOperands());
-    rewriter.setInsertionPoint(call);
-    for (Operation &op : callee.front().without_terminator())
-      rewriter.clone(op, mapping);
-    rewriter.replaceOp(
-        call, llvm::map_to_vector(
-                  callee.front().getTerminator()->getOperands(),
-                  [&](Value result) { return mapping.lookup(result); }));
+    if (isWorthInlining(callee))
+      inlineBody(rewriter, call, callee);
   };
 
   root->walk([&](func::FuncOp function) {

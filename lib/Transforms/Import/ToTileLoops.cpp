@@ -248,9 +248,13 @@ void tileir::convertToTileLoops(RewriterBase &rewriter, Operation *root) {
   // Outer loops go first, as the bounds of inner ones refer to them.
   SmallVector<Operation *> ops;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    // Its body must not touch memory.
+    if (isa<MapOp>(op))
+      return WalkResult::skip();
     if (isa<scf::ForOp>(op) || (isa<ForOp>(op) && op->getNumResults() > 0) ||
         (isa<scf::IfOp>(op) && op->getNumResults() == 0))
       ops.push_back(op);
+    return WalkResult::advance();
   });
   LoopImporter importer(rewriter);
   for (Operation *op : ops) {

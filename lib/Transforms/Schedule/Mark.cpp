@@ -105,6 +105,8 @@ llvm::Error tileir::checkKind(ForOp loop, LoopKind kind) {
       return refuse(obstacle->op, obstacle->reason);
   if (std::optional<Conflict> conflict = findCarriedConflict(
           loop, [&](const Access &first, const Access &second) {
+            if (kind >= LoopKind::BlockX)
+              return isa<AtomicAddOp>(first.op) && isa<AtomicAddOp>(second.op);
             return kind == LoopKind::Vector &&
                    isReductionOver(loop, first, second);
           }))

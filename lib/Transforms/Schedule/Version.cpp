@@ -148,7 +148,7 @@ static void restrictUses(RewriterBase &rewriter, const Argument &argument,
   for (OpOperand *use : uses) {
     Operation *user = use->getOwner();
     bool takesAnyLayout =
-        isa<memref::LoadOp, memref::DimOp>(user) ||
+        isa<memref::LoadOp, memref::DimOp>(user) || isTileOp(user) ||
         (isa<memref::StoreOp>(user) && use->getOperandNumber() == 1);
     rewriter.modifyOpInPlace(
         user, [&] { use->set(takesAnyLayout ? restricted : sameType); });
