@@ -132,6 +132,38 @@ void Reduction::prepareToReorder(RewriterBase &rewriter) const {
   }
 }
 
+SmallVector<Reduction::Term, 1> Reduction::getTerms() const {
+  SmallVector<Term, 1> terms;
+  Operation *previous = load;
+  for (Operation *op : combiners) {
+    bool isFirst = op->getOperand(0).getDefiningOp() == previous;
+    Term &term =
+        terms.emplace_back(Term{op->getOperand(isFirst), nullptr,
+                                isa<arith::SubFOp, arith::SubIOp>(op)});
+    Operation *product = isa<math::FmaOp>(op) ? op : term.value.getDefiningOp();
+    if (product == op ||
+        (kind == Kind::ADD &&
+         isa_and_nonnull<arith::MulFOp, arith::MulIOp>(product))) {
+      term.value = product->getOperand(0);
+      term.factor = product->getOperand(1);
+    }
+    previous = op;
+  }
+  return terms;
+}
+
+std::pair<Value, Value> Reduction::Term::getNarrowFactors() const {
+  auto peel = [](Value wide) {
+    Operation *op = wide.getDefiningOp();
+    return isa_and_nonnull<arith::ExtFOp, arith::ExtSIOp>(op)
+               ? op->getOperand(0)
+               : wide;
+  };
+  Value lhs = peel(value), rhs = peel(factor);
+  return lhs.getType() == rhs.getType() ? std::pair(lhs, rhs)
+                                        : std::pair(value, factor);
+}
+
 static APInt getIntegerIdentity(Kind kind, unsigned width) {
   switch (kind) {
   case Kind::MUL:

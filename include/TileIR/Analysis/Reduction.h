@@ -28,6 +28,17 @@ struct Reduction {
   /// order written and not for the identity.
   void prepareToReorder(RewriterBase &rewriter) const;
 
+  /// What one run combines the element with: `value`, or in a sum the product
+  /// of that and `factor`.
+  struct Term {
+    /// The two factors, without any extension that both have alike.
+    std::pair<Value, Value> getNarrowFactors() const;
+
+    Value value, factor;
+    bool isNegated;
+  };
+  SmallVector<Term, 1> getTerms() const;
+
   /// The value that changes nothing when combined.
   TypedAttr getIdentity() const;
 

@@ -39,6 +39,8 @@ public:
   bool merge(ForOp first, ForOp second);
   bool mark(ForOp loop, LoopKind kind);
   bool stream(Value buffer, ForOp loop);
+  bool lift(ArrayRef<ForOp> loops);
+  bool hint(ForOp loop, LoopHint hint, int64_t value);
   Value privatize(Value buffer, ForOp loop);
   Value expand(Value buffer, ForOp loop);
   Value computeAt(Value buffer, ForOp loop);

@@ -94,6 +94,19 @@ llvm::Error mark(RewriterBase &rewriter, ForOp loop, LoopKind kind);
 llvm::Error stream(RewriterBase &rewriter, Value buffer, ForOp loop);
 
 //===----------------------------------------------------------------------===//
+// Tiles
+//===----------------------------------------------------------------------===//
+
+/// Replaces the nest of the first of `loops`, which holds the others, by tile
+/// ops with a dimension for each. Its other loops become ones that carry tiles.
+/// `tf32` goes to the products of `f32` matrices.
+llvm::Error lift(RewriterBase &rewriter, ArrayRef<ForOp> loops,
+                 bool tf32 = false);
+
+llvm::Error hint(RewriterBase &rewriter, ForOp loop, LoopHint hint,
+                 int64_t value);
+
+//===----------------------------------------------------------------------===//
 // Temporaries
 //===----------------------------------------------------------------------===//
 

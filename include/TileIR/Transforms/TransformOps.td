@@ -414,4 +414,6 @@ def VersionOp : Step<"version"> {
   let assemblyFormat = "$root attr-dict";
 }
 
+include "TileIR/Transforms/Steps/TileSteps.td"
+
 #endif // TILEIR_TRANSFORMS_TRANSFORMOPS_TD

@@ -179,6 +179,21 @@ bool ScriptWriter::stream(Value buffer, ForOp loop) {
   return !!take(script::StreamOp::create(builder, handle, getHandle(loop)));
 }
 
+bool ScriptWriter::lift(ArrayRef<ForOp> loops) {
+  SmallVector<Value> listed = getHandles(loops);
+  return !!take(script::LiftOp::create(builder, listed.front(),
+                                       ArrayRef(listed).drop_front()));
+}
+
+bool ScriptWriter::hint(ForOp loop, LoopHint hint, int64_t value) {
+  Value handle = getHandle(loop);
+  if (hint == LoopHint::Stages)
+    return !!take(script::PipelineOp::create(builder, handle, value));
+  if (hint == LoopHint::Warps)
+    return !!take(script::WarpsOp::create(builder, handle, value));
+  return !!take(script::PersistOp::create(builder, handle, value));
+}
+
 Value ScriptWriter::privatize(Value buffer, ForOp loop) {
   Value handle = getHandle(buffer);
   return getBuffer(

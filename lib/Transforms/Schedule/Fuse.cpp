@@ -43,6 +43,8 @@ llvm::Expected<ForOp> tileir::fuse(RewriterBase &rewriter, ForOp outer,
   rewriter.eraseOp(inner.getBody()->getTerminator());
   rewriter.inlineBlockBefore(inner.getBody(), fused.getBody()->getTerminator(),
                              column);
+  for (ForOp loop : {inner, outer})
+    inheritHints(rewriter, fused, loop);
   rewriter.eraseOp(outer);
   return fused;
 }

@@ -42,6 +42,13 @@ std::optional<Conflict> findConflict(Operation *first, Operation *second);
 /// Whether both accesses belong to one reduction whose order is open.
 bool isOneOpenReduction(const Access &first, const Access &second);
 
+/// Refuses a loop that carries more than reductions whose order is open.
+llvm::Error checkOnlyReductions(ForOp loop);
+
+bool hasHints(ForOp loop);
+/// Gives `heir` the hints of `loop`, whose place it takes.
+void inheritHints(RewriterBase &rewriter, ForOp heir, ForOp loop);
+
 /// What to add to the refusal of `conflict` if fast-math would lift it.
 StringRef getReassociationHint(const Conflict &conflict);
 

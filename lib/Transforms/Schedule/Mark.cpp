@@ -86,7 +86,18 @@ Carried tileir::getCarried(ForOp loop) {
   return carried;
 }
 
+llvm::Error tileir::checkOnlyReductions(ForOp loop) {
+  if (std::optional<Conflict> conflict = findCarriedConflict(
+          loop, [&](const Access &first, const Access &second) {
+            return isReductionOver(loop, first, second);
+          }))
+    return refuse(*conflict, "one iteration depends on another");
+  return llvm::Error::success();
+}
+
 llvm::Error tileir::checkKind(ForOp loop, LoopKind kind) {
+  if (kind != LoopKind::Serial && loop.getHint(LoopHint::Stages))
+    return refuse(loop, "a loop that is pipelined must stay serial");
   bool isLockstep = kind == LoopKind::Vector || kind == LoopKind::Interleaved;
   if (isLockstep || kind == LoopKind::Unrolled)
     if (llvm::Error refusal = checkSize(loop, kind))

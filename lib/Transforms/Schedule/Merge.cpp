@@ -94,6 +94,7 @@ llvm::Error tileir::merge(RewriterBase &rewriter, ForOp first, ForOp second) {
   Operation *seam = yield->getPrevNode();
   rewriter.eraseOp(second.getBody()->getTerminator());
   rewriter.inlineBlockBefore(second.getBody(), yield, first.getInductionVar());
+  inheritHints(rewriter, first, second);
   rewriter.eraseOp(second);
   mergeGuards(rewriter, seam);
   eraseDeadValues(rewriter, first);

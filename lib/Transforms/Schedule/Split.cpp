@@ -34,6 +34,7 @@ llvm::Expected<LoopPair> tileir::split(RewriterBase &rewriter, ForOp loop,
   rewriter.eraseOp(loop.getBody()->getTerminator());
   rewriter.inlineBlockBefore(loop.getBody(), &*rewriter.getInsertionPoint(),
                              index);
+  inheritHints(rewriter, outer, loop);
   rewriter.eraseOp(loop);
   return LoopPair{outer, inner};
 }

@@ -259,7 +259,7 @@ Expected<Payloads> ParallelOp::take(RewriterBase &rewriter, Operands operands) {
 
 Expected<Payloads> BindOp::take(RewriterBase &rewriter, Operands operands) {
   if (getAxis() < LoopKind::BlockX)
-    return refuse(*this, "the axes are block_x to thread_z");
+    return refuse(*this, "the axes are block_x to thread_z, cluster and warp");
   return toPayloads(mark(rewriter, asLoop(operands[0]), getAxis()));
 }
 
