@@ -17,7 +17,7 @@ if(LLVM_LINK_LLVM_DYLIB)
 else()
   set(TILEIR_LLVM_SUPPORT LLVMSupport)
   llvm_map_components_to_libnames(TILEIR_LLVM_BACK_ENDS
-    ${LLVM_TARGETS_TO_BUILD} IRReader Linker Passes)
+    ${LLVM_TARGETS_TO_BUILD} IRReader Linker ObjCopy Passes)
 endif()
 
 set(has_dylib OFF)

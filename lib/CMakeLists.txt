@@ -56,6 +56,16 @@ set_target_properties(TileIR-C PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 tileir_export(TileIR-C)
 
-# A constant of its own, since a definition would spoil the precompiled header.
+add_subdirectory(Runtime)
+add_dependencies(TileIRCompiler TileIRLauncher TileIRSimulator)
+set_source_files_properties(Compiler/GpuLibrary.cpp PROPERTIES OBJECT_DEPENDS
+  "${TILEIR_LAUNCHER_ARCHIVE};${TILEIR_SIMULATOR_ARCHIVE}")
+
+# Constants of their own, since a definition would spoil the precompiled header.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/TileIR/Compiler/Config.h
-  CONTENT "#define TILEIR_OPENMP_DIR \"${LLVM_LIBRARY_DIR}\"\n")
+  CONTENT [[
+#define TILEIR_OPENMP_DIR "${LLVM_LIBRARY_DIR}"
+#define TILEIR_LAUNCHER_ARCHIVE "${TILEIR_LAUNCHER_ARCHIVE}"
+#define TILEIR_SIMULATOR_ARCHIVE "${TILEIR_SIMULATOR_ARCHIVE}"
+#define TILEIR_FIBER_ARCHIVE "${TILEIR_FIBER_ARCHIVE}"
+]])

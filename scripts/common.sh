@@ -47,7 +47,7 @@ install_python_packages() {
 
 # Installs what building takes, and the given Debian packages with it.
 install_toolchain() {
-  local packages=(ccache cmake g++ ninja-build "$@")
+  local packages=(ccache cmake g++ libboost-context-dev ninja-build "$@")
   [[ ${LLVM_PREFIX:-} ]] || packages+=(clang-22 libmlir-22-dev libomp-22-dev
     lld-22 llvm-22-dev llvm-22-tools mlir-22-tools)
   install_packages "${packages[@]}"

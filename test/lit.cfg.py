@@ -45,3 +45,5 @@ if subprocess.call([config.python, "-c", probe]) == 0:
     config.available_features.add("torch_mlir")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
+if os.path.exists("/usr/local/cuda/include/cuda.h"):
+    config.available_features.add("cuda-h")

@@ -72,6 +72,7 @@ CacheEntry::CacheEntry(StringRef directory, const Request &request)
          hash({compilerIdentity, request.source, request.schedule,
                describeProcessor(options.cpu), options.chip,
                llvm::toStringRef(options.fastMath),
+               llvm::toStringRef(options.simulate),
                llvm::toStringRef(options.reference)});
 }
 

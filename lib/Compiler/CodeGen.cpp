@@ -1,6 +1,6 @@
 //===- CodeGen.cpp - From the llvm dialect to machine code ----------------===//
 
-#include "TileIR/Compiler/CodeGen.h"
+#include "BackEnd.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -9,6 +9,7 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -23,7 +24,8 @@ using namespace llvm;
 using mlir::tileir::Emit;
 
 static Expected<std::unique_ptr<TargetMachine>>
-createMachine(const Triple &triple, StringRef processor, StringRef features) {
+createMachine(const Triple &triple, StringRef processor, StringRef features,
+              CodeGenOptLevel level = CodeGenOptLevel::Default) {
   static std::once_flag once;
   std::call_once(once, [] {
     InitializeAllTargetInfos();
@@ -37,9 +39,9 @@ createMachine(const Triple &triple, StringRef processor, StringRef features) {
   const Target *backEnd = TargetRegistry::lookupTarget(triple, error);
   if (!backEnd)
     return createStringError(error);
-  return std::unique_ptr<TargetMachine>(backEnd->createTargetMachine(
-      triple, processor, features, TargetOptions(), Reloc::PIC_, std::nullopt,
-      CodeGenOptLevel::Default));
+  return std::unique_ptr<TargetMachine>(
+      backEnd->createTargetMachine(triple, processor, features, TargetOptions(),
+                                   Reloc::PIC_, std::nullopt, level));
 }
 
 static bool holdsVectors(const BasicBlock *block) {
@@ -131,27 +133,50 @@ static void collectError(const DiagnosticInfo *diagnostic, void *stream) {
   diagnostic->print(printer);
 }
 
+static mlir::FailureOr<std::string> printOrFail(Module &module,
+                                                TargetMachine &machine,
+                                                Emit emit, mlir::Location loc) {
+  std::string errors;
+  raw_string_ostream errorStream(errors);
+  module.getContext().setDiagnosticHandlerCallBack(collectError, &errorStream);
+  std::string bytes = print(module, machine, emit);
+  module.getContext().setDiagnosticHandlerCallBack(nullptr);
+  if (!errors.empty())
+    return emitError(loc, "LLVM cannot compile this: ") << errors;
+  return bytes;
+}
+
+/// Null after an error.
+static std::unique_ptr<Module> translate(mlir::Operation *module,
+                                         TargetMachine &machine, bool asWritten,
+                                         LLVMContext &context) {
+  std::unique_ptr<Module> translated = translateModuleToLLVMIR(module, context);
+  if (!translated)
+    return nullptr;
+  translated->setPICLevel(PICLevel::BigPIC);
+  // Threads may have to run any PTX together, which MLIR has no way to say.
+  if (machine.getTargetTriple().isNVPTX())
+    for (Function &function : *translated)
+      for (Instruction &instruction : instructions(function))
+        if (auto *call = dyn_cast<CallInst>(&instruction);
+            call && call->isInlineAsm() && call->mayHaveSideEffects())
+          call->setConvergent();
+  optimize(*translated, machine, asWritten);
+  return translated;
+}
+
 static mlir::FailureOr<std::string>
 generateCode(mlir::Operation *module,
              Expected<std::unique_ptr<TargetMachine>> machine, Emit emit,
              bool asWritten) {
   if (!machine)
     return emitError(module->getLoc(), toString(machine.takeError()));
-
-  std::string errors;
-  raw_string_ostream errorStream(errors);
   LLVMContext context;
-  context.setDiagnosticHandlerCallBack(collectError, &errorStream);
-  std::unique_ptr<Module> translated = translateModuleToLLVMIR(module, context);
-  if (!translated)
+  std::unique_ptr<Module> code =
+      translate(module, **machine, asWritten, context);
+  if (!code)
     return failure();
-  translated->setPICLevel(PICLevel::BigPIC);
-
-  optimize(*translated, **machine, asWritten);
-  std::string bytes = print(*translated, **machine, emit);
-  if (!errors.empty())
-    return emitError(module->getLoc(), "LLVM cannot compile this: ") << errors;
-  return bytes;
+  return printOrFail(*code, **machine, emit, module->getLoc());
 }
 
 mlir::FailureOr<std::string>
@@ -165,13 +190,42 @@ mlir::tileir::generateCpuCode(ModuleOp module, const CpuTarget &target,
       emit, asWritten);
 }
 
+/// LLVM's default options fuse no multiply that lacks `contract`, and mark the
+/// others `.rn` so that ptxas won't either.
+static Expected<std::unique_ptr<TargetMachine>>
+createMachine(const mlir::tileir::GpuTarget &target) {
+  return createMachine(Triple(target.triple), target.chip, target.features);
+}
+
 mlir::FailureOr<std::string>
 mlir::tileir::generateGpuCode(ModuleOp module, const GpuTarget &target,
                               Emit emit) {
-  // LLVM's default options fuse no multiply that lacks `contract`, and mark the
-  // others `.rn` so that ptxas won't either.
-  return generateCode(
-      getSingleElement(module.getOps<gpu::GPUModuleOp>()),
-      createMachine(Triple(target.triple), target.chip, target.features), emit,
-      /*asWritten=*/false);
+  return generateCode(getSingleElement(module.getOps<gpu::GPUModuleOp>()),
+                      createMachine(target), emit, /*asWritten=*/false);
+}
+
+std::unique_ptr<Module> mlir::tileir::optimizeGpuCode(ModuleOp module,
+                                                      const GpuTarget &target,
+                                                      LLVMContext &context) {
+  auto machine = createMachine(target);
+  if (!machine) {
+    emitError(module.getLoc(), toString(machine.takeError()));
+    return nullptr;
+  }
+  return translate(getSingleElement(module.getOps<gpu::GPUModuleOp>()),
+                   **machine, /*asWritten=*/false, context);
+}
+
+mlir::FailureOr<std::string>
+mlir::tileir::emitHostObject(Module &module, const CpuTarget &target,
+                             Location loc) {
+  auto machine = createMachine(Triple(target.triple), target.name,
+                               target.features, CodeGenOptLevel::None);
+  if (!machine)
+    return emitError(loc, toString(machine.takeError()));
+  if (module.getPICLevel() == PICLevel::NotPIC)
+    module.setPICLevel(PICLevel::BigPIC);
+  module.setTargetTriple((*machine)->getTargetTriple());
+  module.setDataLayout((*machine)->createDataLayout());
+  return printOrFail(module, **machine, Emit::Object, loc);
 }

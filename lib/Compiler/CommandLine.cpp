@@ -91,8 +91,7 @@ int tileir::runTool(
                  clEnumValN(Target::Sm90a, "sm_90a", "NVIDIA Hopper")),
       category);
   static cl::opt<bool> simulate(
-      "simulate", cl::desc("Run GPU code on the host (not available yet)"),
-      category);
+      "simulate", cl::desc("Run GPU code on the host, and check it"), category);
   static cl::opt<std::string> cpu(
       "cpu", cl::desc("The processor; by default the host"),
       cl::value_desc("name"), category);
@@ -112,14 +111,10 @@ int tileir::runTool(
         report(llvm::createStringError("invalid command line; see --help")));
   }
 
-  if (simulate)
-    return failed(report(llvm::createStringError(
-        "there is no simulator yet; for a GPU, tile-compile has --emit=ptx, "
-        "cubin, llvm and schedule")));
-
   CompileOptions options;
   if (target != Target::Cpu)
     options.chip = target == Target::Sm80 ? "sm_80" : "sm_90a";
+  options.simulate = simulate;
   options.cpu = cpu;
   options.fastMath = fastMath;
   options.schedule = schedule;

@@ -7,7 +7,9 @@
 #include "TileIR/Compiler/Registration.h"
 #include "TileIR/Conversion/Passes.h"
 
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Pass/PassManager.h"
@@ -88,31 +90,110 @@ static SmallVector<Signature> getSignatures(ModuleOp lowered, ModuleOp input) {
   return signatures;
 }
 
-static FailureOr<std::string> compileForGpu(ModuleOp module,
-                                            const CompileOptions &options,
-                                            Emit emit,
-                                            const ScratchFile &script) {
-  MLIRContext *context = module.getContext();
-  if (!llvm::is_contained(
-          {Emit::Ptx, Emit::Cubin, Emit::LLVMIR, Emit::Schedule}, emit))
-    return emitError(UnknownLoc::get(context), "code for ")
-           << options.chip
-           << " cannot be linked or run yet, as there is no launcher; "
-              "tile-compile has --emit=ptx, cubin, llvm and schedule";
-  FailureOr<GpuTarget> target = diagnose(context, GpuTarget::get(options.chip));
-  if (failed(target) || failed(runPasses(module, [&](OpPassManager &pm) {
-        buildGpuPipeline(pm, options);
+/// Takes `module` to nvvm, and returns its signatures.
+static FailureOr<SmallVector<Signature>>
+lowerForGpu(ModuleOp module, ModuleOp input, const CompileOptions &options) {
+  auto devices = module.getOps<gpu::GPUModuleOp>();
+  if (llvm::range_size(devices) > 1)
+    return emitError((*++devices.begin()).getLoc(),
+                     "all kernels must be in one 'gpu.module'");
+  bool hasKernels = !devices.empty();
+  if (!hasKernels && failed(runPasses(module, [&](OpPassManager &pm) {
+        buildImportStage(pm, options);
       })))
     return failure();
-  if (emit == Emit::Schedule)
-    return diagnose(context, script.read());
+  SmallVector<Signature> imported = getSignatures(module, input);
+  if (failed(runPasses(module, [&](OpPassManager &pm) {
+        if (!hasKernels)
+          return buildGpuStages(pm, options);
+        pm.addPass(createLowerAffinePass());
+        pm.addPass(createConvertToNVVMPass({.chip = options.chip}));
+        pm.addPass(createCheckConvertedPass({.gpu = true}));
+      })))
+    return failure();
+  // A launch hides which arguments it writes.
+  SmallVector<Signature> signatures = getSignatures(module, input);
+  for (auto [now, before] : llvm::zip_equal(signatures, imported))
+    for (auto [argument, original] : llvm::zip(now.arguments, before.arguments))
+      argument.mayBeWritten = original.mayBeWritten;
+  return signatures;
+}
 
-  FailureOr<std::string> code = generateGpuCode(module, *target, emit);
+/// Compiles the kernels, and then the host code, whose speed hardly matters. So
+/// that it runs wherever the GPU is, it is by default for the oldest processor.
+static FailureOr<std::string> buildGpuLibrary(ModuleOp module,
+                                              const GpuTarget &target,
+                                              CompileOptions options,
+                                              ArrayRef<Signature> signatures,
+                                              Emit emit) {
+  MLIRContext *context = module.getContext();
+  llvm::Triple process(llvm::sys::getProcessTriple());
+  if (options.cpu.empty())
+    options.cpu = process.isX86() ? "x86-64" : "generic";
+  options.reference = true;
+  FailureOr<CpuTarget> host = diagnose(context, CpuTarget::get(options.cpu));
+  if (failed(host))
+    return failure();
+  if (llvm::Triple(host->triple).getArch() != process.getArch())
+    return emitError(UnknownLoc::get(context),
+                     "the host code for a GPU must be for this machine's "
+                     "architecture");
+
+  FailureOr<std::string> kernels = std::string();
+  if (emit != Emit::Header)
+    kernels = options.simulate ? generateSimulatedKernels(module, target, *host)
+                               : generateDeviceCode(module, target, *host);
+  if (failed(kernels) || failed(runPasses(module, [&](OpPassManager &pm) {
+        pm.addPass(createLowerLaunchesPass());
+        pm.addPass(createAddEntryPointsPass(
+            {.packed = options.packedEntries, .gpu = true}));
+        pm.addPass(createBindToStreamPass({.simulate = options.simulate}));
+        buildLLVMLoweringStage(pm, options);
+      })))
+    return failure();
+  if (emit == Emit::Header)
+    return writeHeader(signatures, /*gpu=*/true);
+  FailureOr<std::string> object =
+      generateCpuCode(module, *host, Emit::Object, /*asWritten=*/true);
+  if (failed(object))
+    return failure();
+  return diagnose(context,
+                  linkGpuCode(*object, *kernels, options.simulate, emit));
+}
+
+static FailureOr<std::string> emitForGpu(ModuleOp module,
+                                         const GpuTarget &target, Emit emit) {
+  FailureOr<std::string> code = generateGpuCode(module, target, emit);
   if (failed(code) || emit == Emit::LLVMIR)
     return code;
-  if (emit == Emit::Ptx)
-    return describeLaunches(module) + *code;
-  return diagnose(context, assemblePtx(*code, *target));
+  if (emit == Emit::Cubin)
+    return diagnose(module.getContext(), assemblePtx(*code, target));
+  return describeLaunches(module) + *code;
+}
+
+static FailureOr<Compiled> compileForGpu(ModuleOp module, ModuleOp input,
+                                         const CompileOptions &options,
+                                         Emit emit, const ScratchFile &script) {
+  MLIRContext *context = module.getContext();
+  FailureOr<GpuTarget> target = diagnose(context, GpuTarget::get(options.chip));
+  if (failed(target))
+    return failure();
+  FailureOr<SmallVector<Signature>> signatures =
+      lowerForGpu(module, input, options);
+  if (failed(signatures))
+    return failure();
+
+  FailureOr<std::string> bytes;
+  if (emit == Emit::Schedule)
+    bytes = diagnose(context, script.read());
+  else if (llvm::is_contained({Emit::SharedLibrary, Emit::Object, Emit::Header},
+                              emit))
+    bytes = buildGpuLibrary(module, *target, options, *signatures, emit);
+  else
+    bytes = emitForGpu(module, *target, emit);
+  if (failed(bytes))
+    return failure();
+  return Compiled{std::move(*bytes), std::move(*signatures)};
 }
 
 FailureOr<Compiled> tileir::compile(ModuleOp input, CompileOptions options,
@@ -126,14 +207,12 @@ FailureOr<Compiled> tileir::compile(ModuleOp input, CompileOptions options,
   }
 
   OwningOpRef<ModuleOp> module = input.clone();
-  if (!options.chip.empty()) {
-    FailureOr<std::string> bytes =
-        compileForGpu(*module, options, emit, script);
-    if (failed(bytes))
-      return failure();
-    return Compiled{std::move(*bytes)};
-  }
+  if (!options.chip.empty())
+    return compileForGpu(*module, input, options, emit, script);
 
+  if (options.simulate)
+    return emitError(UnknownLoc::get(context),
+                     "--simulate needs --target=sm_80 or sm_90a");
   if (emit == Emit::Ptx || emit == Emit::Cubin)
     return emitError(UnknownLoc::get(context),
                      "PTX and cubins need --target=sm_80 or sm_90a");

@@ -76,6 +76,9 @@ Expected<Executable> Executable::load(const Compiled &compiled) {
 
 Expected<Executable> Executable::compile(Request request,
                                          StringRef cacheDirectory) {
+  if (!request.options.chip.empty() && !request.options.simulate)
+    return llvm::createStringError(
+        "a call takes host memory, so code for a GPU can only be simulated");
   request.options.packedEntries = true;
   CacheEntry cached(cacheDirectory, request);
   std::optional<std::string> contents = cached.read();

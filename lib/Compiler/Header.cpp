@@ -39,6 +39,7 @@ static std::string escape(StringRef text) {
 namespace {
 class HeaderWriter {
 public:
+  explicit HeaderWriter(bool gpu) : gpu(gpu) {}
   void declare(const Signature &signature);
   std::string finish() const;
 
@@ -48,6 +49,7 @@ private:
   void declareMlirEntry(const Signature &signature);
   std::optional<std::string> getMlirType(Type type);
 
+  bool gpu;
   /// Guarded each by itself, so that several headers can meet in one file.
   std::set<std::string> descriptors;
   std::string declarations;
@@ -115,6 +117,8 @@ void HeaderWriter::declarePlainEntry(const Signature &signature) {
     addArray(parameters, getResultArrayType(type),
              formatv("result{0}", position).str(),
              /*isConst=*/false);
+  if (gpu)
+    parameters.push_back("void *stream");
   out << "int " << signature.getPlainEntryName() << "("
       << joinParameters(parameters) << ");\n";
 }
@@ -232,8 +236,8 @@ extern "C" {{
                  statuses, llvm::join(descriptors, "\n"), declarations);
 }
 
-std::string tileir::writeHeader(ArrayRef<Signature> signatures) {
-  HeaderWriter writer;
+std::string tileir::writeHeader(ArrayRef<Signature> signatures, bool gpu) {
+  HeaderWriter writer(gpu);
   for (const Signature &signature : signatures)
     writer.declare(signature);
   return writer.finish();

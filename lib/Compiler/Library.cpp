@@ -11,30 +11,32 @@
 using namespace llvm;
 using namespace mlir::tileir;
 
-Expected<std::string> mlir::tileir::linkSharedLibrary(StringRef object) {
+Expected<std::string> mlir::tileir::link(ArrayRef<StringRef> inputs,
+                                         ArrayRef<StringRef> flags) {
   ErrorOr<std::string> linker = sys::findProgramByName("cc");
   if (!linker)
     return createStringError("linking needs a C compiler, as 'cc' on the PATH");
-  ScratchFile input, output;
-  if (Error error = joinErrors(input.create("o", object), output.create("so")))
+  ScratchFile output;
+  if (Error error = output.create("out"))
     return error;
-
-  // libgcc has the routines for f16, f128 and 128-bit division.
-  StringRef arguments[] = {*linker,
-                           "-shared",
-                           "-nostartfiles",
-                           "-static-libgcc",
-                           "-o",
-                           output.path,
-                           input.path,
-                           "-Wl,--as-needed",
-                           ("-L" TILEIR_OPENMP_DIR),
-                           ("-Wl,-rpath," TILEIR_OPENMP_DIR),
-                           "-lomp",
-                           "-lm"};
+  SmallVector<StringRef> arguments = {*linker, "-o", output.path};
+  std::vector<ScratchFile> files(inputs.size());
+  for (auto [file, bytes] : zip(files, inputs)) {
+    if (Error error = file.create("o", bytes))
+      return error;
+    arguments.push_back(file.path);
+  }
+  append_range(arguments, flags);
   if (sys::ExecuteAndWait(*linker, arguments) != 0)
     return createStringError("linking with " + *linker + " failed");
   return output.read();
+}
+
+Expected<std::string> mlir::tileir::linkSharedLibrary(StringRef object) {
+  // libgcc has the routines for f16, f128 and 128-bit division.
+  return link(object, {"-shared", "-nostartfiles", "-static-libgcc",
+                       "-Wl,--as-needed", ("-L" TILEIR_OPENMP_DIR),
+                       ("-Wl,-rpath," TILEIR_OPENMP_DIR), "-lomp", "-lm"});
 }
 
 Expected<Library> Library::load(StringRef bytes) {

@@ -102,6 +102,10 @@ void tileir::buildCpuPipeline(OpPassManager &pm,
 void tileir::buildGpuPipeline(OpPassManager &pm,
                               const PipelineOptions &options) {
   buildImportStage(pm, options);
+  buildGpuStages(pm, options);
+}
+
+void tileir::buildGpuStages(OpPassManager &pm, const PipelineOptions &options) {
   buildOptimizationStage(pm, options);
   pm.addPass(memref::createExpandReallocPass());
   pm.addPass(createOutlineKernelsPass({.chip = options.chip}));

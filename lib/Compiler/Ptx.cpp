@@ -32,20 +32,30 @@ static std::string describe(KernelParameter parameter) {
 
 static void printLaunch(raw_ostream &os, gpu::LaunchFuncOp launch,
                         AsmState &names) {
+  auto printSize = [&](Value size) {
+    if (auto number = getConstantIntValue(size))
+      os << *number;
+    else
+      size.printAsOperand(os, names);
+  };
   auto printSizes = [&](gpu::KernelDim3 sizes) {
-    llvm::interleaveComma(ArrayRef{sizes.x, sizes.y, sizes.z}, os,
-                          [&](Value size) {
-                            if (auto number = getConstantIntValue(size))
-                              os << *number;
-                            else
-                              size.printAsOperand(os, names);
-                          });
+    llvm::interleaveComma(ArrayRef{sizes.x, sizes.y, sizes.z}, os, printSize);
   };
   os << "\nkernel " << launch.getKernelName().getValue() << ": grid (";
   printSizes(launch.getGridSizeOperandValues());
   os << "), block (";
   printSizes(launch.getBlockSizeOperandValues());
   os << ")";
+  if (launch.hasClusterSize()) {
+    os << ", cluster (";
+    printSizes(launch.getClusterSizeOperandValues());
+    os << ")";
+  }
+  if (Value bytes = launch.getDynamicSharedMemorySize()) {
+    os << ", ";
+    printSize(bytes);
+    os << " bytes of dynamic shared memory";
+  }
   unsigned position = 0;
   for (Value operand : launch.getKernelOperands()) {
     for (KernelParameter parameter : getKernelParameters(operand.getType())) {
@@ -61,8 +71,9 @@ std::string tileir::describeLaunches(ModuleOp module) {
   std::string text;
   llvm::raw_string_ostream os(text);
   os << "Each function is host code that launches its kernels in order, on one "
-        "stream.\nBlock sizes are fixed. A smaller grid gives the same "
-        "results.\n";
+        "stream.\nThe sizes of blocks, clusters and shared memory are fixed. A "
+        "smaller "
+        "grid, of\nwhole clusters, gives the same results.\n";
   for (auto function : module.getOps<func::FuncOp>()) {
     AsmState names(function,
                    OpPrintingFlags().useLocalScope().assumeVerified());

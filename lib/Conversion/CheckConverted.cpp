@@ -3,6 +3,7 @@
 #include "TileIR/Conversion/Lowering.h"
 #include "TileIR/Conversion/NVVM.h"
 #include "TileIR/Conversion/Passes.h"
+#include "TileIR/Dialect/Tile/TileOps.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -56,7 +57,8 @@ LogicalResult tileir::checkConvertedForGpu(ModuleOp module) {
                                "scf", "ub", "vector"},
                               dialect) ||
            isa<gpu::AllocOp, gpu::DeallocOp, gpu::GPUModuleOp,
-               gpu::LaunchFuncOp, gpu::MemcpyOp>(op);
+               gpu::LaunchFuncOp, gpu::MemcpyOp, MultiprocessorsOp,
+               TensorMapOp>(op);
   });
 }
 

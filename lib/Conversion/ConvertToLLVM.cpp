@@ -204,7 +204,7 @@ static void populatePatterns(const LLVMTypeConverter &converter,
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
 }
 
-LogicalResult tileir::convertToLLVM(ModuleOp module) {
+LogicalResult tileir::convertToLLVM(ModuleOp module, bool keepSpaces) {
   MLIRContext *context = module.getContext();
   DenseMap<StringAttr, SmallVector<unsigned>> noAliasPointers;
   llvm::StringSet<> internal, external;
@@ -222,9 +222,10 @@ LogicalResult tileir::convertToLLVM(ModuleOp module) {
   module.walk([&](memref::AtomicYieldOp op) { computeInside(rewriter, op); });
   LLVMTypeConverter converter(context);
   // A CPU has one memory, whatever the spaces are called.
-  converter.addTypeAttributeConversion([](BaseMemRefType type, Attribute) {
-    return Builder(type.getContext()).getI64IntegerAttr(0);
-  });
+  if (!keepSpaces)
+    converter.addTypeAttributeConversion([](BaseMemRefType type, Attribute) {
+      return Builder(type.getContext()).getI64IntegerAttr(0);
+    });
   RewritePatternSet patterns(context);
   SymbolTableCollection symbols;
   populatePatterns(converter, patterns, symbols);
@@ -246,8 +247,9 @@ LogicalResult tileir::convertToLLVM(ModuleOp module) {
 namespace {
 struct ConvertToLLVMPass
     : tileir::impl::ConvertToLLVMPassBase<ConvertToLLVMPass> {
+  using Base::Base;
   void runOnOperation() override {
-    if (failed(convertToLLVM(getOperation())))
+    if (failed(convertToLLVM(getOperation(), keepSpaces)))
       signalPassFailure();
   }
 };

@@ -35,7 +35,7 @@ public:
 
   void buildMlirEntry();
   /// `isSplit` says that `splitOffResultAllocations` succeeded.
-  void buildPlainEntry(bool isSplit);
+  void buildPlainEntry(bool isSplit, bool gpu);
   void buildPackedEntry();
 
 private:
@@ -58,6 +58,8 @@ private:
   void requireSize(Value array, int64_t dimension, Value size);
   ValueRange call(ValueRange arguments);
   SmallVector<Value> callIntoOutputs(ValueRange arguments, ValueRange outputs);
+  void produce(ValueRange arguments, ValueRange outputs, bool inPlace);
+  Value areAlignedForKernels(ValueRange outputs);
 
   ImplicitLocOpBuilder b;
   func::FuncOp function, entry;
@@ -245,7 +247,32 @@ void EntryBuilder::buildMlirEntry() {
   endEntry({});
 }
 
-void EntryBuilder::buildPlainEntry(bool isSplit) {
+void EntryBuilder::produce(ValueRange arguments, ValueRange outputs,
+                           bool inPlace) {
+  SmallVector<Value> results = inPlace ? callIntoOutputs(arguments, outputs)
+                                       : SmallVector<Value>(call(arguments));
+  for (auto [result, output] : llvm::zip(results, outputs))
+    if (result != output)
+      write(result, output);
+  // Here `propagateFailures` frees only what the call itself allocated.
+  for (Value result : results)
+    if (isa<MemRefType>(result.getType()) &&
+        !llvm::is_contained(outputs, result))
+      memref::DeallocOp::create(b, result);
+}
+
+/// A kernel takes an allocation to suit its widest access, of 16 bytes.
+Value EntryBuilder::areAlignedForKernels(ValueRange outputs) {
+  Value bits = index(0);
+  for (auto [output, type] : llvm::zip(outputs, signature.results))
+    if (isa<MemRefType>(type))
+      bits = arith::OrIOp::create(
+          b, bits, memref::ExtractAlignedPointerAsIndexOp::create(b, output));
+  Value excess = arith::AndIOp::create(b, bits, index(15));
+  return arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess, index(0));
+}
+
+void EntryBuilder::buildPlainEntry(bool isSplit, bool gpu) {
   beginEntry(signature.getPlainEntryName());
   SmallVector<Value> arguments, outputs;
   for (Type type : function.getArgumentTypes())
@@ -256,16 +283,17 @@ void EntryBuilder::buildPlainEntry(bool isSplit) {
   for (Type type : signature.results)
     outputs.push_back(addArrayParameter(getResultArrayType(type)));
 
-  SmallVector<Value> results = isSplit ? callIntoOutputs(arguments, outputs)
-                                       : SmallVector<Value>(call(arguments));
-  for (auto [result, output] : llvm::zip(results, outputs))
-    if (result != output)
-      write(result, output);
-  // Here `propagateFailures` frees only what the call itself allocated.
-  for (Value result : results)
-    if (isa<MemRefType>(result.getType()) &&
-        !llvm::is_contained(outputs, result))
-      memref::DeallocOp::create(b, result);
+  if (isSplit && gpu) {
+    auto choice = scf::IfOp::create(b, areAlignedForKernels(outputs),
+                                    /*withElseRegion=*/true);
+    for (bool inPlace : {true, false}) {
+      b.setInsertionPoint(inPlace ? choice.thenYield() : choice.elseYield());
+      produce(arguments, outputs, inPlace);
+    }
+    b.setInsertionPointAfter(choice);
+  } else {
+    produce(arguments, outputs, isSplit);
+  }
   endEntryWithStatus();
 }
 
@@ -331,7 +359,7 @@ static LogicalResult checkInterface(func::FuncOp function,
 }
 
 LogicalResult tileir::addEntryPoints(RewriterBase &rewriter, ModuleOp module,
-                                     bool packed) {
+                                     bool packed, bool gpu) {
   SmallVector<func::FuncOp> functions = getPublicFunctions(module);
   SmallVector<Signature> signatures(functions.begin(), functions.end());
   hideDefinitions(module);
@@ -353,7 +381,7 @@ LogicalResult tileir::addEntryPoints(RewriterBase &rewriter, ModuleOp module,
     if (!signature.isPlain())
       continue;
     builder.buildPlainEntry(
-        succeeded(splitOffResultAllocations(rewriter, function, symbols)));
+        succeeded(splitOffResultAllocations(rewriter, function, symbols)), gpu);
     if (packed)
       builder.buildPackedEntry();
   }
@@ -366,7 +394,7 @@ struct AddEntryPointsPass
   using Base::Base;
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
-    if (failed(addEntryPoints(rewriter, getOperation(), packed)))
+    if (failed(addEntryPoints(rewriter, getOperation(), packed, gpu)))
       signalPassFailure();
   }
 };

@@ -217,6 +217,8 @@ void FunctionRewriter::buildOuter() {
   ValueRange results =
       LLVM::CallOp::create(rewriter, loc, inner, operands).getResults();
   Value status = call("tileir.finish", statusType, fresh).getResult();
+  if (auto epilogue = outer->getAttrOfType<FlatSymbolRefAttr>(kEpilogueAttr))
+    status = call(epilogue.getValue(), statusType, status).getResult();
   if (outer->hasAttr(kReturnsStatusAttr)) {
     LLVM::ReturnOp::create(rewriter, loc, status);
     return;

@@ -29,8 +29,8 @@ static bool addToSlice(Operation *op, SetVector<Operation *> &slice) {
 /// A caller's array is aligned only to its elements.
 static bool reliesOnAlignment(func::FuncOp function) {
   WalkResult walk = function.walk([](Operation *op) {
-    bool relies =
-        op->hasAttr("alignment") && !isa<memref::AllocOp, memref::AllocaOp>(op);
+    bool relies = op->hasAttr("alignment") &&
+                  !isa<memref::AllocOp, memref::AllocaOp, LLVM::AllocaOp>(op);
     return relies ? WalkResult::interrupt() : WalkResult::advance();
   });
   return walk.wasInterrupted();

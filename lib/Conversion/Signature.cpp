@@ -2,6 +2,7 @@
 
 #include "TileIR/Conversion/Signature.h"
 
+#include "TileIR/Dialect/Tile/TileOps.h"
 #include "TileIR/Transforms/LowerLayouts.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -36,7 +37,7 @@ static bool mayBeWritten(Value buffer, DenseSet<Value> &seen) {
     // The buffer is not followed through control flow.
     if (user->hasTrait<OpTrait::IsTerminator>())
       return !isa<func::ReturnOp>(user);
-    return !isa<MemoryEffectOpInterface>(user) ||
+    return !isa<MemoryEffectOpInterface>(user) || isa<TensorMapOp>(user) ||
            hasEffect<MemoryEffects::Write, MemoryEffects::Free>(user, buffer);
   });
 }

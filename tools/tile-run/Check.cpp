@@ -5,6 +5,8 @@
 #include "TileIR/Dialect/Tile/TileOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -45,7 +47,17 @@ static double getOpenOrderEpsilon(Operation *op) {
   return atomic ? getEpsilon(getElementTypeOf(atomic.getValue())) : 0;
 }
 
-double tileir::getLooseEpsilon(Operation *function, bool fastMath) {
+/// A GPU has no libm, and its atomics come in any order.
+static bool differsOnGpu(Operation *op) {
+  using namespace math;
+  return isa<memref::AtomicRMWOp>(op) ||
+         (isa_and_present<MathDialect>(op->getDialect()) &&
+          !isa<AbsFOp, CeilOp, CopySignOp, FloorOp, FmaOp, RoundEvenOp, RoundOp,
+               RsqrtOp, SqrtOp, TruncOp>(op));
+}
+
+double tileir::getLooseEpsilon(Operation *function,
+                               const CompileOptions &options) {
   double epsilon = 0, truncation = 0;
   SetVector<Operation *> reached;
   reached.insert(function);
@@ -56,7 +68,8 @@ double tileir::getLooseEpsilon(Operation *function, bool fastMath) {
           narrowing && op->getParentOfType<MapOp>())
         truncation = std::max(truncation, getEpsilon(narrowing.getType()));
       // An op that takes no flags may be lowered to ops that do.
-      if (fastMath || hasFastMathFlags(op))
+      if (options.fastMath || hasFastMathFlags(op) ||
+          (!options.chip.empty() && differsOnGpu(op)))
         for (TypeRange types :
              {TypeRange(op->getOperands()), TypeRange(op->getResults())})
           for (Type type : types)

@@ -9,7 +9,7 @@ namespace mlir::tileir {
 
 /// The machine epsilon of the narrowest float that `function` may compute
 /// loosely, or zero if its results are fixed bit for bit.
-double getLooseEpsilon(Operation *function, bool fastMath);
+double getLooseEpsilon(Operation *function, const CompileOptions &options);
 
 /// Fails, naming the first element that differs, unless `reference` gives
 /// `outputs` for `inputs`. docs/tools.md defines the tolerance.

@@ -36,17 +36,28 @@ struct Unmap {
 class Frame {
 public:
   explicit Frame(const Kernel &kernel) : kernel(kernel) {}
+  Frame(const Frame &) = delete;
+  ~Frame();
 
   llvm::Error allocate(ArrayRef<Array> inputs);
-  void write(ArrayRef<Array> inputs, bool onlyIfWritten);
+  llvm::Error write(ArrayRef<Array> inputs, bool onlyIfWritten);
   llvm::Error call();
   Expected<std::vector<Array>> read();
+  void freeResults();
+
+private:
+  /// A block, and its copy on the GPU.
+  struct Mirror {
+    char *host, *device;
+    size_t bytes;
+  };
+
   MutableArrayRef<Descriptor> getResults() {
     return MutableArrayRef(views).take_back(kernel.signature.results.size());
   }
-
-private:
   Expected<char *> addBlock(int64_t bytes);
+  ArrayView getHostView(Descriptor &view) const;
+  Expected<Array> readResult(Descriptor &view, Type type) const;
 
   const Kernel &kernel;
   /// Of the arguments, and then of the results.
@@ -54,6 +65,9 @@ private:
   std::vector<void *> slots;
   std::vector<std::unique_ptr<char, Unmap>> blocks;
   std::vector<ArrayRef<char>> margins;
+  std::vector<Mirror> mirrors;
+  /// For each argument, how far its device address is from its host address.
+  DenseMap<const Descriptor *, int64_t> shifts;
 };
 } // namespace
 
@@ -128,29 +142,83 @@ llvm::Error Frame::allocate(ArrayRef<Array> inputs) {
         end = std::max(end, start + view.getByteRange().second);
       }
     }
-    Expected<char *> block =
-        addBlock(end - begin + 2 * kMarginBytes + kAlignment);
+    size_t bytes = end - begin + 2 * kMarginBytes + kAlignment;
+    Expected<char *> block = addBlock(bytes);
     if (!block)
       return block.takeError();
     auto base = llvm::bit_cast<char *>(llvm::alignAddr(
         *block + (kMarginBytes - begin), llvm::Align(kAlignment)));
     margins.emplace_back(base + begin - kMarginBytes, kMarginBytes);
     margins.emplace_back(base + end, kMarginBytes);
-    for (auto [view, ownedBy, start] : llvm::zip(views, owners, starts))
-      if (ownedBy == owner)
-        view.setBase(base + start);
+    int64_t shift = 0;
+    if (kernel.gpu && views[owner].parameter->isMemRef) {
+      Expected<char *> device = kernel.gpu->allocate(bytes);
+      if (!device)
+        return device.takeError();
+      mirrors.push_back({*block, *device, bytes});
+      shift =
+          llvm::bit_cast<int64_t>(*device) - llvm::bit_cast<int64_t>(*block);
+    }
+    for (auto [view, ownedBy, start] : llvm::zip(views, owners, starts)) {
+      if (ownedBy == owner) {
+        view.setBase(base + start + shift);
+        shifts[&view] = shift;
+      }
+    }
   }
   for (Descriptor &view : views)
     slots.push_back(view.getSlot());
   return llvm::Error::success();
 }
 
-void Frame::write(ArrayRef<Array> inputs, bool onlyIfWritten) {
+Frame::~Frame() {
+  for (const Mirror &mirror : mirrors)
+    kernel.gpu->free(mirror.device);
+}
+
+ArrayView Frame::getHostView(Descriptor &view) const {
+  ArrayView result = view.getView();
+  result.first = static_cast<char *>(result.first) - shifts.at(&view);
+  return result;
+}
+
+llvm::Error Frame::write(ArrayRef<Array> inputs, bool onlyIfWritten) {
   for (auto [view, input, argument] :
        llvm::zip(views, inputs, kernel.signature.arguments))
     if (!onlyIfWritten || argument.mayBeWritten)
-      input.scatter(static_cast<char *>(view.getView().first),
+      input.scatter(static_cast<char *>(getHostView(view).first),
                     getByteStrides(view.getView()));
+  for (auto [host, device, bytes] : mirrors)
+    if (llvm::Error error = kernel.gpu->copy(device, host, bytes))
+      return error;
+  return llvm::Error::success();
+}
+
+Expected<Array> Frame::readResult(Descriptor &view, Type type) const {
+  ArrayView result = view.getView();
+  if (!kernel.gpu || !view.parameter->isMemRef)
+    return readArray(result, type);
+  auto [begin, end] = view.getByteRange();
+  int64_t before = 0;
+  for (auto [size, stride] : llvm::zip(result.shape, getByteStrides(result)))
+    before += stride < 0 && end > begin ? (1 - size) * stride : 0;
+  std::vector<char> bytes(end - begin);
+  if (!bytes.empty())
+    if (llvm::Error error = kernel.gpu->copy(
+            bytes.data(), static_cast<char *>(result.first) - before,
+            bytes.size()))
+      return error;
+  result.first = bytes.data() + before;
+  return readArray(result, type);
+}
+
+void Frame::freeResults() {
+  if (!kernel.gpu)
+    return tileir::freeResults(getResults());
+  SetVector<void *> buffers;
+  for (const Descriptor &result : getResults())
+    if (void *buffer = result.getAllocation(); buffer && buffers.insert(buffer))
+      kernel.gpu->free(buffer);
 }
 
 llvm::Error Frame::call() {
@@ -162,6 +230,9 @@ llvm::Error Frame::call() {
 }
 
 Expected<std::vector<Array>> Frame::read() {
+  for (auto [host, device, bytes] : mirrors)
+    if (llvm::Error error = kernel.gpu->copy(host, device, bytes))
+      return error;
   for (auto [position, margin] : llvm::enumerate(margins))
     if (llvm::count(margin, kMarginByte) != kMarginBytes)
       return createStringError(formatv("'{0}' wrote outside argument {1}",
@@ -172,7 +243,9 @@ Expected<std::vector<Array>> Frame::read() {
                                    std::mem_fn(&Argument::type));
   llvm::append_range(types, kernel.signature.results);
   for (auto [view, type] : llvm::zip(views, types)) {
-    Expected<Array> array = readArray(view.getView(), type);
+    Expected<Array> array = outputs.size() < kernel.signature.arguments.size()
+                                ? readArray(getHostView(view), type)
+                                : readResult(view, type);
     if (!array)
       return array.takeError();
     outputs.push_back(std::move(*array));
@@ -210,12 +283,13 @@ Expected<std::vector<Array>> Kernel::run(ArrayRef<Array> inputs) const {
   Frame frame(*this);
   if (llvm::Error error = frame.allocate(inputs))
     return error;
-  frame.write(inputs, /*onlyIfWritten=*/false);
+  if (llvm::Error error = frame.write(inputs, /*onlyIfWritten=*/false))
+    return error;
   auto blame = blameKernelForCrashes();
   if (llvm::Error error = frame.call())
     return error;
   Expected<std::vector<Array>> outputs = frame.read();
-  freeResults(frame.getResults());
+  frame.freeResults();
   return outputs;
 }
 
@@ -236,12 +310,13 @@ Expected<std::vector<double>> Kernel::time(ArrayRef<Array> inputs,
     return seconds.size() >= (Clock::now() < deadline ? maxRuns : minRuns);
   };
   for (bool isWarm = false; !isDone(); isWarm = true) {
-    frame.write(inputs, /*onlyIfWritten=*/isWarm);
+    if (llvm::Error error = frame.write(inputs, /*onlyIfWritten=*/isWarm))
+      return error;
     Clock::time_point start = Clock::now();
     if (llvm::Error error = frame.call())
       return error;
     std::chrono::duration<double> elapsed = Clock::now() - start;
-    freeResults(frame.getResults());
+    frame.freeResults();
     if (isWarm)
       seconds.push_back(elapsed.count());
   }
@@ -298,6 +373,10 @@ static LogicalResult reportLoadError(ModuleOp module, llvm::Error error) {
 
 FailureOr<Kernel> Kernel::compile(ModuleOp module, CompileOptions options,
                                   StringRef entry, ArrayRef<Overlap> overlaps) {
+  std::optional<Gpu> gpu;
+  if (!options.chip.empty() && !options.simulate)
+    if (llvm::Error error = Gpu::open().moveInto(gpu))
+      return report(std::move(error));
   options.packedEntries = true;
   FailureOr<Compiled> compiled =
       tileir::compile(module, options, Emit::SharedLibrary);
@@ -314,5 +393,5 @@ FailureOr<Kernel> Kernel::compile(ModuleOp module, CompileOptions options,
   Expected<const Function *> function = executable->lookup(signature->name);
   if (!function)
     return emitError(signature->loc, llvm::toString(function.takeError()));
-  return Kernel{*signature, **function, SmallVector<Overlap>(overlaps)};
+  return Kernel{*signature, **function, SmallVector<Overlap>(overlaps), gpu};
 }

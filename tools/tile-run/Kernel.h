@@ -4,6 +4,7 @@
 #define TILEIR_TOOLS_TILE_RUN_KERNEL_H
 
 #include "Array.h"
+#include "Gpu.h"
 #include "TileIR/Compiler/Executable.h"
 
 namespace mlir::tileir {
@@ -35,6 +36,8 @@ public:
   Signature signature;
   Function function;
   SmallVector<Overlap> overlaps;
+  /// Set if the function takes device memory.
+  std::optional<Gpu> gpu;
 };
 
 } // namespace mlir::tileir

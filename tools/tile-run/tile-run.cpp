@@ -41,6 +41,10 @@ static cl::opt<bool> shouldCheck("check",
                                  category);
 static cl::opt<bool> shouldBench("bench", cl::desc("Time repeated runs"),
                                  category);
+static cl::opt<bool>
+    shouldProfile("profile",
+                  cl::desc("With --simulate, count bank conflicts and sectors"),
+                  category);
 static cl::opt<unsigned>
     runs("runs", cl::desc("How many to time; by default a second's worth"),
          category);
@@ -92,8 +96,8 @@ static LogicalResult checkOutputs(ModuleOp module,
   asWritten.reference = true;
   FailureOr<Kernel> reference =
       Kernel::compile(module, asWritten, entry, kernel.overlaps);
-  double looseEpsilon = getLooseEpsilon(
-      module.lookupSymbol(kernel.signature.name), options.fastMath);
+  double looseEpsilon =
+      getLooseEpsilon(module.lookupSymbol(kernel.signature.name), options);
   if (failed(reference) ||
       failed(report(check(outputs, *reference, inputs, looseEpsilon))))
     return failure();
@@ -114,6 +118,11 @@ static llvm::Error bench(const Kernel &kernel, ArrayRef<Array> inputs) {
 }
 
 static LogicalResult run(ModuleOp module, const CompileOptions &options) {
+  if (shouldProfile && (!options.simulate || shouldBench))
+    return report(
+        createStringError("--profile needs --simulate, and no --bench"));
+  if (shouldProfile)
+    setenv("TILEIR_SIMULATOR_PROFILE", "1", /*overwrite=*/true);
   Expected<SmallVector<Overlap>> overlaps = parseOverlaps();
   if (!overlaps)
     return report(overlaps.takeError());
@@ -138,7 +147,7 @@ static LogicalResult run(ModuleOp module, const CompileOptions &options) {
       (shouldBench && failed(report(bench(*kernel, *inputs)))))
     return failure();
 
-  if (!shouldCheck && !shouldBench && outputPaths.empty())
+  if (!shouldCheck && !shouldBench && !shouldProfile && outputPaths.empty())
     for (size_t position : positions)
       printStart(kernel->describeOutput(position), (*outputs)[position]);
   SmallVector<OutputFile> files;

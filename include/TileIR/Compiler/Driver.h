@@ -18,7 +18,7 @@
 
 namespace mlir::tileir {
 
-/// A GPU has only the last four so far, and a CPU has no PTX or cubin.
+/// A GPU's assembly is PTX, and a CPU has no PTX or cubin.
 enum class Emit {
   SharedLibrary,
   Object,
@@ -33,6 +33,8 @@ enum class Emit {
 struct CompileOptions : PipelineOptions {
   /// Also export `Signature::getPackedEntryName`.
   bool packedEntries = false;
+  /// Make a library or object for a GPU run on the host, in the simulator.
+  bool simulate = false;
 };
 
 struct Compiled {
@@ -48,7 +50,7 @@ void registerCompilerDialects(DialectRegistry &registry);
 FailureOr<Compiled> compile(ModuleOp module, CompileOptions options, Emit emit);
 
 /// The C and C++ declarations of the entry points.
-std::string writeHeader(ArrayRef<Signature> signatures);
+std::string writeHeader(ArrayRef<Signature> signatures, bool gpu = false);
 
 /// A shared library in this process. It stays there until the process ends, as
 /// OpenMP's threads do.

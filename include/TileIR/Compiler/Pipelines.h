@@ -51,6 +51,9 @@ void buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options);
 /// nvvm dialects, and the host code that launches them in `scf` and `gpu`.
 void buildGpuPipeline(OpPassManager &pm, const PipelineOptions &options);
 
+/// The part of that which follows the import stage.
+void buildGpuStages(OpPassManager &pm, const PipelineOptions &options);
+
 void registerTileIRPipelines();
 
 } // namespace mlir::tileir

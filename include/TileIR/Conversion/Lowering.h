@@ -22,6 +22,10 @@ inline constexpr llvm::StringLiteral kStatusAttr = "tile.status";
 /// Marks an entry point that returns a `Status`.
 inline constexpr llvm::StringLiteral kReturnsStatusAttr = "tile.returns_status";
 
+/// On an entry point: an `i32 (i32 status)` to call at every exit, whose result
+/// replaces the status.
+inline constexpr llvm::StringLiteral kEpilogueAttr = "tile.epilogue";
+
 /// `void (i1 condition, i32 status)`, which stands for an assertion between
 /// `convertToLLVM` and `propagateFailures`.
 inline constexpr llvm::StringLiteral kRequireFunction = "tileir.require";
@@ -44,7 +48,7 @@ LogicalResult splitOffResultAllocations(RewriterBase &rewriter,
                                         SymbolTable &symbols);
 
 LogicalResult addEntryPoints(RewriterBase &rewriter, ModuleOp module,
-                             bool packed);
+                             bool packed, bool gpu = false);
 
 /// Replaces `vector.contract` and `vector.outerproduct` by products and sums
 /// that round separately, in the order of their loops.
@@ -74,7 +78,7 @@ LogicalResult convertMathToLibm(RewriterBase &rewriter, ModuleOp module);
 /// Makes a `cf.switch` of `op`. Upstream's would compare only 32 bits.
 void expandSwitch(RewriterBase &rewriter, scf::IndexSwitchOp op);
 
-LogicalResult convertToLLVM(ModuleOp module);
+LogicalResult convertToLLVM(ModuleOp module, bool keepSpaces = false);
 
 LogicalResult propagateFailures(RewriterBase &rewriter, ModuleOp module);
 

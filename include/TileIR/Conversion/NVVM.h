@@ -32,6 +32,13 @@ void trimKernelParameters(RewriterBase &rewriter, LLVM::LLVMFuncOp kernel,
 /// an error at any op that a GPU can't compute without a library.
 LogicalResult expandDeviceMath(RewriterBase &rewriter, Operation *root);
 
+/// The lowered kernels of `module`, in the order that the runtime counts them.
+SmallVector<StringRef> getKernelNames(ModuleOp module);
+
+LogicalResult lowerLaunches(RewriterBase &rewriter, ModuleOp module);
+
+void bindToStream(RewriterBase &rewriter, ModuleOp module, bool simulate);
+
 /// Like `checkConverted`, for what `--tile-gpu-pipeline` leaves.
 LogicalResult checkConvertedForGpu(ModuleOp module);
 

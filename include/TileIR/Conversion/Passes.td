@@ -38,11 +38,14 @@ def AddEntryPointsPass : Pass<"tile-add-entry-points", "ModuleOp"> {
   }];
   let options = [
     Option<"packed", "packed", "bool", "false",
-           "Also add an entry point that takes one array of pointers">
+           "Also add an entry point that takes one array of pointers">,
+    Option<"gpu", "gpu", "bool", "false",
+           "Whether kernels may rely on the alignment of what is allocated">
   ];
   let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
                            "LLVM::LLVMDialect", "memref::MemRefDialect",
-                           "ub::UBDialect", "vector::VectorDialect"];
+                           "scf::SCFDialect", "ub::UBDialect",
+                           "vector::VectorDialect"];
 }
 
 def LowerVectorsPass : Pass<"tile-lower-vectors"> {
@@ -115,6 +118,10 @@ def ConvertToLLVMPass : Pass<"tile-convert-to-llvm", "ModuleOp"> {
     Beyond upstream's conversions, keeps `llvm.noalias` on memref arguments,
     allows negative strides, and leaves assertions to `tile-propagate-failures`.
   }];
+  let options = [
+    Option<"keepSpaces", "keep-spaces", "bool", "false",
+           "Whether memory spaces are address spaces, as on a GPU">
+  ];
   let dependentDialects = ["LLVM::LLVMDialect"];
 }
 
@@ -146,6 +153,31 @@ def ConvertToNVVMPass : Pass<"tile-convert-to-nvvm", "ModuleOp"> {
   let options = [
     Option<"chip", "chip", "std::string", "", "The GPU, such as sm_90a">
   ];
+}
+
+def LowerLaunchesPass : Pass<"tile-lower-launches", "ModuleOp"> {
+  let summary = "Turn the launches of host code into calls to the GPU runtime";
+  let description = [{
+    Comes after `tile-convert-to-nvvm`, and erases the GPU module: the runtime
+    knows a kernel by its position there. `gpu.alloc` and `gpu.dealloc` become
+    the heap's ops, which `tile-add-entry-points` understands.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect", "memref::MemRefDialect"];
+}
+
+def BindToStreamPass : Pass<"tile-bind-to-stream", "ModuleOp"> {
+  let summary = "Give entry points a stream, and host code the GPU's heap";
+  let description = [{
+    Comes after `tile-lower-launches` and `tile-add-entry-points`. Allocations
+    and copies become calls to the GPU runtime, in the stream's order.
+  }];
+  let options = [
+    Option<"simulate", "simulate", "bool", "false",
+           "Tell the simulator the extents of the arguments">
+  ];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "LLVM::LLVMDialect", "memref::MemRefDialect",
+                           "scf::SCFDialect"];
 }
 
 def CheckConvertedPass : Pass<"tile-check-converted", "ModuleOp"> {

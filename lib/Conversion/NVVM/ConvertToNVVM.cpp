@@ -9,10 +9,15 @@
 #include "TileIR/Conversion/Lowering.h"
 #include "TileIR/Conversion/NVVM.h"
 #include "TileIR/Conversion/Passes.h"
+#include "TileIR/Dialect/Tile/TileOps.h"
+#include "TileIR/Runtime/Interface.h"
 #include "TileIR/Target/GpuTarget.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
+#include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -73,18 +78,92 @@ static void readRegisters(RewriterBase &rewriter, Operation *root) {
   });
 }
 
+static void readAllRegisters(RewriterBase &rewriter, Operation *root) {
+  using namespace NVVM;
+  readRegisters<gpu::ThreadIdOp, ThreadIdXOp, ThreadIdYOp, ThreadIdZOp>(
+      rewriter, root);
+  readRegisters<gpu::BlockIdOp, BlockIdXOp, BlockIdYOp, BlockIdZOp>(rewriter,
+                                                                    root);
+  readRegisters<gpu::GridDimOp, GridDimXOp, GridDimYOp, GridDimZOp>(rewriter,
+                                                                    root);
+}
+
+constexpr unsigned kSharedSpace = 3;
+
+/// All kernels declare one array, whose size each launch gives. It is aligned
+/// for the widest swizzle.
+static void useSharedPool(RewriterBase &rewriter, gpu::GPUModuleOp device) {
+  AttrTypeReplacer spaces;
+  spaces.addReplacement([&](gpu::AddressSpaceAttr space) -> Attribute {
+    if (space.getValue() == gpu::AddressSpace::Workgroup)
+      return rewriter.getI64IntegerAttr(kSharedSpace);
+    return space;
+  });
+  SmallVector<Operation *> uses;
+  device.walk([&](gpu::DynamicSharedMemoryOp op) { uses.push_back(op); });
+  if (uses.empty())
+    return;
+  spaces.recursivelyReplaceElementsIn(device, /*replaceAttrs=*/true,
+                                      /*replaceLocs=*/false,
+                                      /*replaceTypes=*/true);
+  rewriter.clearInsertionPoint();
+  auto pool = LLVM::GlobalOp::create(
+      rewriter, device.getLoc(),
+      LLVM::LLVMArrayType::get(rewriter.getI8Type(), 0), /*isConstant=*/false,
+      LLVM::Linkage::External, "shared_pool", Attribute(), /*alignment=*/1024,
+      kSharedSpace);
+  SymbolTable(device).insert(pool, device.getBody()->begin());
+
+  LLVMTypeConverter converter(device.getContext());
+  for (Operation *op : uses) {
+    rewriter.setInsertionPoint(op);
+    Location loc = op->getLoc();
+    auto type = cast<MemRefType>(op->getResult(0).getType());
+    Value descriptor = MemRefDescriptor::fromStaticShape(
+        rewriter, loc, converter, MemRefType::Builder(type).setShape({0}),
+        LLVM::AddressOfOp::create(rewriter, loc, pool).getResult());
+    rewriter.replaceOpWithNewOp<UnrealizedConversionCastOp>(op, type,
+                                                            descriptor);
+  }
+}
+
+/// The kernel sees the address of a map that it was given by value.
+static void passTensorMaps(RewriterBase &rewriter, func::FuncOp function) {
+  for (BlockArgument map : function.getArguments()) {
+    if (!isa<TensorMapType>(map.getType()))
+      continue;
+    map.setType(rewriter.getType<LLVM::LLVMPointerType>());
+    Type bytes = LLVM::LLVMArrayType::get(rewriter.getI8Type(),
+                                          runtime::kTensorMapBytes);
+    function.setArgAttrs(map.getArgNumber(),
+                         {NamedAttribute(LLVM::LLVMDialect::getByValAttrName(),
+                                         TypeAttr::get(bytes)),
+                          NamedAttribute(LLVM::LLVMDialect::getAlignAttrName(),
+                                         rewriter.getI64IntegerAttr(
+                                             runtime::kTensorMapAlignment))});
+  }
+  function.setType(
+      rewriter.getFunctionType(function.front().getArgumentTypes(), {}));
+}
+
 namespace {
 /// What a kernel's function forgets while it is lowered.
 struct Kernel {
   StringAttr name;
   FunctionType type;
-  DenseI32ArrayAttr blockSize;
+  NamedAttrList attributes;
 };
 } // namespace
 
 static Kernel convertToFunction(RewriterBase &rewriter, gpu::GPUFuncOp op) {
-  Kernel kernel = {op.getNameAttr(), op.getFunctionType(),
-                   op.getKnownBlockSizeAttr()};
+  Kernel kernel = {op.getNameAttr(), op.getFunctionType()};
+  for (NamedAttribute attribute : op->getDiscardableAttrs())
+    if (attribute.getName().strref().starts_with("nvvm."))
+      kernel.attributes.push_back(attribute);
+  if (DenseI32ArrayAttr size = op.getKnownBlockSizeAttr())
+    kernel.attributes.set(NVVM::NVVMDialect::getReqntidAttrName(), size);
+  if (DenseI32ArrayAttr size = op.getKnownClusterSizeAttr())
+    kernel.attributes.set(NVVM::NVVMDialect::getClusterDimAttrName(), size);
   rewriter.setInsertionPoint(op);
   auto function =
       func::FuncOp::create(rewriter, op.getLoc(), kernel.name, kernel.type);
@@ -95,13 +174,7 @@ static Kernel convertToFunction(RewriterBase &rewriter, gpu::GPUFuncOp op) {
     rewriter.setInsertionPoint(exit);
     rewriter.replaceOpWithNewOp<func::ReturnOp>(exit);
   });
-  using namespace NVVM;
-  readRegisters<gpu::ThreadIdOp, ThreadIdXOp, ThreadIdYOp, ThreadIdZOp>(
-      rewriter, function);
-  readRegisters<gpu::BlockIdOp, BlockIdXOp, BlockIdYOp, BlockIdZOp>(rewriter,
-                                                                    function);
-  readRegisters<gpu::GridDimOp, GridDimXOp, GridDimYOp, GridDimZOp>(rewriter,
-                                                                    function);
+  passTensorMaps(rewriter, function);
   return kernel;
 }
 
@@ -114,12 +187,20 @@ static LogicalResult checkOnDevice(Operation *op) {
     return emitError(op->getLoc(),
                      "this buffer is too large for a GPU thread's stack, or "
                      "has a run-time size; expand it out of the bound loops");
-  for (Type type : op->getOperandTypes())
-    if (auto memref = dyn_cast<BaseMemRefType>(type);
-        memref && memref.getMemorySpace())
+  // The host has no shared memory to give a kernel.
+  auto function = dyn_cast<func::FuncOp>(op);
+  bool isKernel = function && function.isPublic();
+  for (Type type : isKernel ? TypeRange(function.getArgumentTypes())
+                            : TypeRange(op->getOperands())) {
+    auto memref = dyn_cast<BaseMemRefType>(type);
+    if (!memref || !memref.getMemorySpace())
+      continue;
+    auto space = dyn_cast<IntegerAttr>(memref.getMemorySpace());
+    if (isKernel || !space || space.getValue() != kSharedSpace)
       return emitError(op->getLoc(), "a GPU kernel can use only the default "
                                      "memory space, not that of ")
              << type;
+  }
   return success();
 }
 
@@ -162,8 +243,14 @@ static LogicalResult finishKernel(RewriterBase &rewriter,
   trimKernelParameters(rewriter, function, kernel.type.getInputs());
   DataLayout layout = DataLayout::closest(function);
   uint64_t bytes = 0;
-  for (Type type : function.getArgumentTypes()) {
+  for (auto [position, type] : llvm::enumerate(function.getArgumentTypes())) {
     uint64_t size = layout.getTypeSize(type);
+    if (function.getArgAttr(position, LLVM::LLVMDialect::getByValAttrName())) {
+      size = runtime::kTensorMapBytes;
+      function.setArgAttr(position,
+                          NVVM::NVVMDialect::getGridConstantAttrName(),
+                          rewriter.getUnitAttr());
+    }
     bytes = llvm::alignTo(bytes, llvm::PowerOf2Ceil(size)) + size;
   }
   if (bytes > uint64_t(target.maxParameterBytes))
@@ -175,9 +262,8 @@ static LogicalResult finishKernel(RewriterBase &rewriter,
                     rewriter.getUnitAttr());
   function->setAttr(NVVM::NVVMDialect::getKernelFuncAttrName(),
                     rewriter.getUnitAttr());
-  if (kernel.blockSize)
-    function->setAttr(NVVM::NVVMDialect::getReqntidAttrName(),
-                      kernel.blockSize);
+  for (NamedAttribute attribute : kernel.attributes)
+    function->setAttr(attribute.getName(), attribute.getValue());
   return success();
 }
 
@@ -218,7 +304,8 @@ struct ConvertToNVVMPass
   static OpPassManager buildConversion() {
     OpPassManager pm(ModuleOp::getOperationName());
     pm.addPass(createConvertToBranchesPass());
-    pm.addPass(createConvertToLLVMPass());
+    pm.addPass(createConvertToLLVMPass({.keepSpaces = true}));
+    pm.addPass(createConvertNVVMToLLVMPass());
     pm.addPass(createReconcileUnrealizedCastsPass());
     return pm;
   }
@@ -246,6 +333,8 @@ struct ConvertToNVVMPass
   LogicalResult convert(gpu::GPUModuleOp device, const GpuTarget &target) {
     IRRewriter rewriter(device);
     useIdentifiers(device);
+    readAllRegisters(rewriter, device);
+    useSharedPool(rewriter, device);
     SmallVector<Kernel> kernels;
     for (auto op : llvm::to_vector(device.getOps<gpu::GPUFuncOp>()))
       kernels.push_back(convertToFunction(rewriter, op));

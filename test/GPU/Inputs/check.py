@@ -1,4 +1,4 @@
-"""Compares emulated kernels with the loops as written, for a file's functions.
+"""Compares simulated kernels with the loops as written, for a file's functions.
 
 usage: check.py FILE FOLDER [SCHEDULE]
 
@@ -13,8 +13,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from emulate import build_emulated, build_reference, orders
 from native import descriptor, entry_point
+from simulate import build_reference, build_simulated, grids
 
 SIZES = [0, 1, 33, 67]
 TYPES = {"f32": np.float32, "f64": np.float64, "i8": np.int8, "index": np.int64}
@@ -51,22 +51,21 @@ def main() -> int:
     folder.mkdir(parents=True, exist_ok=True)
     reference, ours = folder / "reference.so", folder / "ours.so"
     build_reference(source, reference)
-    options = ["chip=sm_90a", *(f"schedule={path}" for path in sys.argv[3:])]
-    # Optimised, so that a false promise about aliasing would show.
-    build_emulated(source, ours, " ".join(options), "-O2")
+    flags = ["--target=sm_90a", *(f"--schedule={path}" for path in sys.argv[3:])]
+    build_simulated(source, ours, flags)
 
     functions = re.findall(
         r"func\.func @(\w+)\((.*?)\{\n", source.read_text(), re.DOTALL
     )
     assert functions
     failures = 0
-    for order in orders(ours):
+    for grid in grids():
         for (name, signature), size, overlaps in itertools.product(
             functions, SIZES, [False, True]
         ):
             case = name, signature, size, overlaps
             if call(reference, *case) != call(ours, *case):
-                print(f"{name} differs: {size=}, {overlaps=}, {order}")
+                print(f"{name} differs: {size=}, {overlaps=}, {grid}")
                 failures += 1
     return 1 if failures else 0
 

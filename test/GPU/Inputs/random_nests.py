@@ -1,4 +1,4 @@
-"""Compares emulated kernels with the loops as written, on random loop nests.
+"""Compares simulated kernels with the loops as written, on random loop nests.
 
 usage: random_nests.py FOLDER FIRST STOP [--fast-math]
 """
@@ -6,9 +6,9 @@ usage: random_nests.py FOLDER FIRST STOP [--fast-math]
 import sys
 from pathlib import Path
 
-from emulate import build_emulated, build_reference, orders
 from fuzz import compare
 from generate import generate
+from simulate import build_reference, build_simulated, grids
 
 BATCH = 20
 
@@ -23,12 +23,12 @@ def check_batch(folder: Path, seeds: range, fast_math: bool) -> int:
     text = "\n".join(program.text for program in programs)
     source.write_text(text.replace("math.sin", "math.tanh"))
     build_reference(source, reference)
-    build_emulated(source, ours, f"chip=sm_80 fast-math={int(fast_math)}", "-O0")
+    build_simulated(source, ours, ["--target=sm_80", f"--fast-math={fast_math}"])
     failures = 0
-    for order in orders(ours):
+    for grid in grids():
         for program in programs:
             if complaint := compare(program, reference, ours):
-                print(f"seed {program.seed}, {order}: {complaint}")
+                print(f"seed {program.seed}, {grid}: {complaint}")
                 failures += 1
     return failures
 

@@ -17,7 +17,7 @@ def Tile_TensorMapType : TypeDef<Tile_Dialect, "TensorMap"> {
   }];
 }
 
-def Tile_TensorMapOp : Tile_Op<"tensor_map", [Pure]> {
+def Tile_TensorMapOp : Tile_Op<"tensor_map", [NoMemoryEffect]> {
   let summary = "Describes an array to the tensor memory accelerator";
   let description = [{
     Host code. The source has rank 1 to 5 and an innermost stride of 1. `box`
