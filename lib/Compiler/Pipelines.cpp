@@ -46,9 +46,23 @@ void tileir::buildOptimizationStage(OpPassManager &pm,
   pm.addPass(createResolveGuardsPass());
   pm.addPass(createVectorizePass());
   // Which code is the host's, and must load nothing, is not settled yet.
-  if (options.chip.empty())
+  if (options.chip.empty()) {
     pm.addPass(createPromoteScalarsPass());
-  pm.addPass(createApproximateMathPass());
+    pm.addPass(createApproximateMathPass());
+  }
+}
+
+void tileir::buildKernelStage(OpPassManager &pm,
+                              const PipelineOptions &options) {
+  pm.addPass(createFormKernelsPass({.chip = options.chip}));
+  pm.addPass(createStageOperandsPass({.chip = options.chip}));
+  pm.addPass(createVersionKernelsPass({.chip = options.chip}));
+  pm.addPass(createPipelineCopiesPass({.chip = options.chip}));
+  pm.addPass(createInferLayoutsPass());
+  pm.addPass(createPoolSharedMemoryPass({.chip = options.chip}));
+  pm.addPass(createPlaceBarriersPass());
+  pm.addPass(createLowerTilesPass({.chip = options.chip}));
+  pm.addPass(createOutlineKernelsPass());
 }
 
 void tileir::buildLoopLoweringStage(OpPassManager &pm,
@@ -108,7 +122,7 @@ void tileir::buildGpuPipeline(OpPassManager &pm,
 void tileir::buildGpuStages(OpPassManager &pm, const PipelineOptions &options) {
   buildOptimizationStage(pm, options);
   pm.addPass(memref::createExpandReallocPass());
-  pm.addPass(createOutlineKernelsPass({.chip = options.chip}));
+  buildKernelStage(pm, options);
   buildLoopLoweringStage(pm, options);
   pm.addPass(createLowerAffinePass());
   pm.addPass(createCSEPass());

@@ -33,6 +33,10 @@ void buildImportStage(OpPassManager &pm, const PipelineOptions &options);
 /// Schedules the loops. The only stage that may be left out.
 void buildOptimizationStage(OpPassManager &pm, const PipelineOptions &options);
 
+/// For a GPU: makes kernels of the bound loops, down to the code of one thread,
+/// and host code of the rest.
+void buildKernelStage(OpPassManager &pm, const PipelineOptions &options);
+
 /// Leaves only `scf` loops and strided memrefs. Signatures are final from here.
 void buildLoopLoweringStage(OpPassManager &pm, const PipelineOptions &options);
 

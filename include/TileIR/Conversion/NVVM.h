@@ -3,11 +3,18 @@
 #ifndef TILEIR_CONVERSION_NVVM_H
 #define TILEIR_CONVERSION_NVVM_H
 
+#include "TileIR/Target/GpuTarget.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::tileir {
+
+/// Turns the launches in `module`, once their barriers are placed, into the code
+/// of one thread. No tile, bound loop or laid-out memref is left.
+LogicalResult lowerTiles(RewriterBase &rewriter, ModuleOp module,
+                         const GpuTarget &target);
 
 /// One parameter of a kernel in PTX.
 struct KernelParameter {

@@ -142,6 +142,21 @@ def TargetCpuPass : Pass<"tile-target-cpu", "ModuleOp"> {
   let dependentDialects = ["LLVM::LLVMDialect"];
 }
 
+def LowerTilesPass : Pass<"tile-lower-tiles", "ModuleOp"> {
+  let summary = "Turn the code of a GPU block into that of one thread";
+  let description = [{
+    A tile becomes the numbers that a thread holds of it. Its layout and that of
+    memory choose each instruction: vectors, `cp.async`, `ldmatrix`, `stmatrix`,
+    `mma.sync`, `wgmma` and shuffles. Barriers must have been placed.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_80\"", "The GPU: sm_80 or sm_90a">
+  ];
+  let dependentDialects = ["affine::AffineDialect", "LLVM::LLVMDialect",
+                           "memref::MemRefDialect", "NVVM::NVVMDialect",
+                           "scf::SCFDialect", "vector::VectorDialect"];
+}
+
 def ConvertToNVVMPass : Pass<"tile-convert-to-nvvm", "ModuleOp"> {
   let summary = "Lower GPU modules to the llvm and nvvm dialects";
   let description = [{

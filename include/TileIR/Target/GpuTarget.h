@@ -21,7 +21,15 @@ struct GpuTarget {
   std::string chip, features;
   std::string triple = "nvptx64-nvidia-cuda";
 
+  /// Whether it has TMA, `wgmma`, `stmatrix` and clusters.
+  bool isHopper = false;
+  /// Of the largest model. A schedule fills these, but runs on any number.
+  int64_t multiprocessors = 108;
+  int64_t sharedBytesPerBlock = 163 << 10;
+  int64_t registersPerBlock = 1 << 16;
+
   int64_t warpSize = 32;
+  int64_t maxClusterSize = 8;
   int64_t maxThreadsPerBlock = 1024;
   /// Along x, y and z.
   std::array<int64_t, 3> maxBlockSize = {1024, 1024, 64};

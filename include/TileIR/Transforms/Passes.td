@@ -238,20 +238,87 @@ def LowerLoopsPass : Pass<"tile-lower-loops"> {
 // GPU
 //===----------------------------------------------------------------------===//
 
-def OutlineKernelsPass : Pass<"tile-outline-kernels", "ModuleOp"> {
+class KernelPass<string name> : Pass<name, "ModuleOp"> {
+  let dependentDialects = ["affine::AffineDialect", "gpu::GPUDialect",
+                           "layout::LayoutDialect", "memref::MemRefDialect",
+                           "NVVM::NVVMDialect", "scf::SCFDialect",
+                           "TileDialect"];
+}
+
+class ChipPass<string name> : KernelPass<name> {
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_80\"", "The GPU: sm_80 or sm_90a">
+  ];
+}
+
+def FormKernelsPass : ChipPass<"tile-form-kernels"> {
+  let summary = "Put a launch around each nest that is bound to GPU axes";
+  let description = [{
+    Sizes the grid and the block. A buffer that is allocated outside the loops
+    on threads is shared, unless each thread keeps to its own slice of it. A
+    statement outside the loops on an axis runs on thread 0 of that axis. Tile
+    ops outside the loops on blocks, or inside those on threads, become loops.
+    Marks must have been verified.
+  }];
+}
+
+def StageOperandsPass : ChipPass<"tile-stage-operands"> {
+  let summary = "Choose the instructions for products, and stage their factors";
+  let description = [{
+    Each `tile.dot` goes to `wgmma`, to `mma.sync`, or failing those to
+    multiply-adds. Loads of factors, and loads in loops with stages, become
+    copies into swizzled shared buffers.
+  }];
+}
+
+def VersionKernelsPass : ChipPass<"tile-version-kernels"> {
+  let summary = "Test on the host for the alignment that wide accesses need";
+  let description = [{
+    Where types don't promise enough, a kernel gets two versions: one with
+    vectors and TMA, and one that assumes only that elements are aligned.
+  }];
+}
+
+def PipelineCopiesPass : ChipPass<"tile-pipeline-copies"> {
+  let summary = "Run the copies of loops with stages ahead of their use";
+  let description = [{
+    Copies that TMA can make go to a producer warp, which hands stages to the
+    other warps through mbarriers. The rest become groups of `cp.async`.
+  }];
+}
+
+def InferLayoutsPass : KernelPass<"tile-infer-layouts"> {
+  let summary = "Give every tile and shared buffer of a kernel a layout";
+  let description = [{
+    Adds conversions where ops disagree. Conversions and reductions that cross
+    warps go through shared buffers, swizzled to be free of bank conflicts.
+  }];
+}
+
+def PoolSharedMemoryPass : ChipPass<"tile-pool-shared-memory"> {
+  let summary = "Place a kernel's shared buffers in one pool";
+  let description = [{
+    Buffers that are never live together may take the same bytes. A pool that
+    is larger than the chip allows is an error.
+  }];
+}
+
+def PlaceBarriersPass : KernelPass<"tile-place-barriers"> {
+  let summary = "Put barriers where the threads of a block depend on each other";
+  let description = [{
+    Ops with unknown effects and atomics count as accesses. A barrier under a
+    condition that only some threads take is moved out of it, or is an error.
+    Shared memory must have been pooled.
+  }];
+}
+
+def OutlineKernelsPass : KernelPass<"tile-outline-kernels"> {
   let summary = "Divide functions into host code and GPU kernels";
   let description = [{
-    Each nest that is bound to GPU axes becomes a `gpu.func`, and whatever else
-    touches memory runs in kernels of one thread. The host keeps the control flow
-    around them, and allocates with `gpu.alloc`. A binding that would need a
-    barrier or shared memory is an error. Marks must have been verified.
+    Each `gpu.launch` becomes a `gpu.func`, and whatever else touches memory
+    runs in kernels of one thread. The host keeps the control flow around them,
+    and allocates with `gpu.alloc`.
   }];
-  let options = [
-    Option<"chip", "chip", "std::string", "", "The GPU, such as sm_90a">
-  ];
-  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
-                           "gpu::GPUDialect", "memref::MemRefDialect",
-                           "scf::SCFDialect"];
 }
 
 #endif // TILEIR_TRANSFORMS_PASSES_TD

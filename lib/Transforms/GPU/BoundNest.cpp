@@ -1,9 +1,10 @@
 //===- BoundNest.cpp - Which bindings make a kernel -----------------------===//
 
+#include "BoundNest.h"
+
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Analysis/Dependence.h"
 #include "TileIR/Analysis/Domain.h"
-#include "TileIR/Transforms/GPU.h"
 #include "TileIR/Transforms/LoopUtils.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -11,14 +12,7 @@
 using namespace mlir;
 using namespace mlir::tileir;
 
-static bool isOnThreads(ForOp loop) {
-  return loop.getKind() >= LoopKind::ThreadX;
-}
-
-static unsigned getAxis(ForOp loop) {
-  LoopKind x = isOnThreads(loop) ? LoopKind::ThreadX : LoopKind::BlockX;
-  return llvm::to_underlying(loop.getKind()) - llvm::to_underlying(x);
-}
+static bool isOnWarps(ForOp loop) { return loop.getKind() == LoopKind::Warp; }
 
 static InFlightDiagnostic refuse(ForOp loop) {
   return emitError(loop.getLoc(), "this loop can't be bound to ")
@@ -32,7 +26,7 @@ static LogicalResult refuse(ForOp loop, const Twine &reason, Operation *culprit,
   return error;
 }
 
-/// Every thread runs all that lies between `outer` and `loop`, so that may only
+/// Every block runs all that lies between `outer` and `loop`, so that may only
 /// compute, load and branch.
 static LogicalResult checkWayDown(ForOp outer, ForOp loop) {
   WalkResult walk = outer.getBody()->walk<WalkOrder::PreOrder>(
@@ -48,13 +42,13 @@ static LogicalResult checkWayDown(ForOp outer, ForOp loop) {
                         op, "it is inside this");
         }
         if (isAllocOrDealloc(op))
-          return refuse(loop, "its threads would have to share a buffer", op,
+          return refuse(loop, "its blocks would have to share a buffer", op,
                         "allocated outside the loop");
         auto sibling = dyn_cast<ForOp>(op);
         if ((sibling && sibling.isOnGpuAxis()) ||
             (op->getNumRegions() == 0 && isStatement(op)))
           return refuse(loop,
-                        "a statement beside it would need a barrier; "
+                        "blocks cannot wait for a statement beside it; "
                         "distribute the loops around them",
                         op, "the statement");
         return success();
@@ -63,7 +57,7 @@ static LogicalResult checkWayDown(ForOp outer, ForOp loop) {
 }
 
 /// The mark of `loop` says that its iterations are independent within one run.
-/// Without barriers, a thread must also stay clear of the other threads in
+/// Blocks have no barrier, so each must also stay clear of the others in
 /// other runs, and of what they load on the way down from `outer`.
 static LogicalResult checkRaces(ForOp root, ForOp outer, ForOp loop) {
   SmallVector<Direction> sameGroup;
@@ -74,13 +68,13 @@ static LogicalResult checkRaces(ForOp root, ForOp outer, ForOp loop) {
     else
       runsAgain = true;
   }
-  SmallVector<Direction> otherThread = sameGroup;
-  otherThread.emplace_back(loop.getInductionVar(), Direction::Later);
+  SmallVector<Direction> otherBlock = sameGroup;
+  otherBlock.emplace_back(loop.getInductionVar(), Direction::Later);
 
   SmallVector<Access, 0> accesses = collectAccesses(outer);
   llvm::erase_if(accesses, [&](const Access &access) {
-    return access.memref && isDefinedInside(access.memref, loop) &&
-           isAllocation(access.memref);
+    return access.memref && isAllocation(getBuffer(access.memref)) &&
+           isDefinedInside(getBuffer(access.memref), loop);
   });
   for (const Access &first : accesses) {
     bool isInside = loop->isAncestor(first.op);
@@ -89,12 +83,12 @@ static LogicalResult checkRaces(ForOp root, ForOp outer, ForOp loop) {
     for (const Access &second : accesses) {
       if (!loop->isAncestor(second.op) ||
           !AccessPair(first, second, root)
-               .find(isInside ? otherThread : sameGroup))
+               .find(isInside ? otherBlock : sameGroup))
         continue;
       InFlightDiagnostic error = refuse(loop)
-                                 << "its threads would need a barrier";
+                                 << "its blocks would need a barrier";
       error.attachNote(first.op->getLoc()) << "between this access";
-      error.attachNote(second.op->getLoc()) << "and this one by another thread";
+      error.attachNote(second.op->getLoc()) << "and this one by another block";
       return error;
     }
   }
@@ -103,43 +97,78 @@ static LogicalResult checkRaces(ForOp root, ForOp outer, ForOp loop) {
 
 static LogicalResult addThreads(BoundNest &nest, ForOp loop,
                                 const GpuTarget &target) {
+  unsigned axis = getAxis(loop);
+  if (ForOp outer = getThreadLoopsAround(loop)[axis])
+    return refuse(loop, "the axis is taken", outer, "by this loop");
   std::optional<int64_t> extent = loop.getConstantExtent();
   if (!extent)
     return refuse(loop) << "its extent is not a constant; split it first";
-  int64_t limit = std::min(target.maxBlockSize[getAxis(loop)],
-                           target.maxThreadsPerBlock /
-                               llvm::product_of(nest.blockSize, int64_t(1)));
+  int64_t others = llvm::product_of(nest.threads, int64_t(1)) / nest.threads[axis];
+  int64_t limit = target.maxThreadsPerBlock / others;
+  if (axis == 0 && llvm::any_of(collectOps<ForOp>(nest.root), isOnWarps))
+    limit = target.warpSize;
   if (*extent > limit)
     return refuse(loop) << "it has " << *extent
                         << " iterations, and the block has room for " << limit
-                        << " threads on that axis; split it first";
-  nest.blockSize[getAxis(loop)] = std::max<int64_t>(*extent, 1);
+                        << " on that axis; split it first";
+  nest.threads[axis] = std::max<int64_t>(nest.threads[axis], *extent);
+  return success();
+}
+
+static LogicalResult addBlocks(BoundNest &nest, ForOp loop,
+                               const GpuTarget &target) {
+  for (ForOp outer : getThreadLoopsAround(loop))
+    if (outer)
+      return refuse(loop, "it is inside a loop on threads", outer, "that loop");
+  bool isCluster = loop.getKind() == LoopKind::Cluster;
+  ForOp &slot = isCluster ? nest.cluster : nest.blocks[getAxis(loop)];
+  if (slot)
+    return refuse(loop, "the axis is taken", slot, "by this loop");
+  slot = loop;
+  int64_t extent = loop.getConstantExtent().value_or(0);
+  if (isCluster && (extent < 1 || extent > target.maxClusterSize))
+    return refuse(loop) << "its extent must be a constant from 1 to "
+                        << target.maxClusterSize << "; split it first";
+  return success();
+}
+
+/// Persistent blocks count through all iterations as one number.
+static LogicalResult checkPersistent(const BoundNest &nest) {
+  SmallVector<ForOp> band = getBand(nest.root);
+  for (ForOp loop : nest.blocks) {
+    if (!loop)
+      continue;
+    Operation *parent = loop->getParentOp();
+    if (!llvm::is_contained(band, loop) ||
+        variesIn(IndexExpr::of(loop.getExtent()), nest.root) ||
+        (loop != nest.root && !llvm::is_contained(nest.blocks, parent)))
+      return emitError(loop.getLoc(),
+                       "for persistent blocks, the loops on blocks must be "
+                       "outermost, directly inside each other, and of extents "
+                       "that are known before the kernel starts");
+  }
   return success();
 }
 
 FailureOr<BoundNest> BoundNest::get(ForOp root, const GpuTarget &target) {
-  SmallVector<ForOp> loops;
-  root.walk<WalkOrder::PreOrder>([&](ForOp loop) {
-    if (loop.isOnGpuAxis())
-      loops.push_back(loop);
-  });
-
   BoundNest nest = {root};
+  SmallVector<ForOp> loops = collectOps<ForOp>(root);
+  if (llvm::any_of(loops, isOnWarps))
+    nest.threads[0] = target.warpSize;
   ForOp outer;
   for (ForOp loop : loops) {
-    // This refuses siblings, so the loops that pass form a chain.
-    if (outer && failed(checkWayDown(outer, loop)))
+    if (loop.isOnGpuThreads() && failed(addThreads(nest, loop, target)))
       return failure();
-    ForOp &slot =
-        (isOnThreads(loop) ? nest.threads : nest.blocks)[getAxis(loop)];
-    if (slot)
-      return refuse(loop, "the axis is taken", slot, "by this loop");
-    if (outer && isOnThreads(outer) && !isOnThreads(loop))
-      return refuse(loop, "it is inside a loop on threads", outer, "that loop");
-    if ((isOnThreads(loop) && failed(addThreads(nest, loop, target))) ||
+    if (!loop.isOnGpuBlocks())
+      continue;
+    // This refuses siblings, so the loops on blocks that pass form a chain.
+    if ((outer && failed(checkWayDown(outer, loop))) ||
+        failed(addBlocks(nest, loop, target)) ||
         (outer && failed(checkRaces(root, outer, loop))))
       return failure();
-    outer = slot = loop;
+    outer = loop;
   }
+  if (isPersistent(root) && failed(checkPersistent(nest)))
+    return failure();
   return nest;
 }

@@ -8,16 +8,12 @@
 
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
-
-/// For a loop whose extent only the kernel knows. Any number would be right.
-static constexpr int64_t kBlocksForUnknownExtent = 128;
 
 static bool isNumber(Type type) {
   return isa<IntegerType, IndexType, FloatType, VectorType>(type);
@@ -40,6 +36,8 @@ bool KernelBuilder::canRepeat(Operation *op) const {
   // What these promise is kept by marking a parameter.
   if (isa<RestrictOp, memref::DistinctObjectsOp>(op))
     return false;
+  if (isa<TensorMapOp, MultiprocessorsOp>(op))
+    return false;
   return op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
          llvm::all_of(op->getOperandTypes(), [](Type type) {
            return isNumber(type) || isArray(type);
@@ -50,6 +48,9 @@ bool KernelBuilder::canRepeat(Operation *op) const {
 static void markNoAlias(gpu::GPUFuncOp kernel, ArrayRef<Value> operands) {
   SmallVector<Value> memrefs = llvm::filter_to_vector(
       operands, [](Value operand) { return isArray(operand.getType()); });
+  for (Value operand : operands)
+    if (auto map = operand.getDefiningOp<TensorMapOp>())
+      memrefs.push_back(map.getSource());
   WalkResult walk = kernel.walk([&](Operation *op) {
     if (auto global = dyn_cast<memref::GetGlobalOp>(op))
       memrefs.push_back(global);
@@ -69,7 +70,8 @@ static void markNoAlias(gpu::GPUFuncOp kernel, ArrayRef<Value> operands) {
 /// Gives `kernel` the host's values that it uses, and launches it at the
 /// insertion point.
 LogicalResult KernelBuilder::launch(gpu::GPUFuncOp kernel,
-                                    gpu::KernelDim3 grid) {
+                                    gpu::KernelDim3 grid, Value sharedBytes,
+ std::optional<gpu::KernelDim3> cluster) {
   SetVector<Value> needed;
   kernel.walk<WalkOrder::PreOrder>([&](Operation *op) {
     for (Value operand : op->getOperands())
@@ -92,7 +94,8 @@ LogicalResult KernelBuilder::launch(gpu::GPUFuncOp kernel,
 
   IRMapping inside;
   for (Value operand : operands) {
-    if (!isNumber(operand.getType()) && !isArray(operand.getType()))
+    if (!isNumber(operand.getType()) && !isArray(operand.getType()) &&
+ !isa<TensorMapType>(operand.getType()))
       return emitError(operand.getLoc(), "a GPU kernel cannot be given ")
              << operand.getType();
     inside.map(operand,
@@ -119,13 +122,12 @@ LogicalResult KernelBuilder::launch(gpu::GPUFuncOp kernel,
   };
   gpu::KernelDim3 block = {getThreads(0), getThreads(1), getThreads(2)};
   gpu::LaunchFuncOp::create(rewriter, loc, kernel, grid, block,
-                            /*dynamicSharedMemorySize=*/Value(),
-                            operands.getArrayRef());
+                            sharedBytes, operands.getArrayRef(), /*asyncTokenType=*/Type(), /*asyncDependencies=*/ValueRange(), cluster);
   return success();
 }
 
 gpu::GPUFuncOp KernelBuilder::createKernel(Location loc,
-                                           ArrayRef<int32_t> blockSize) {
+                                           int32_t threads) {
   OpBuilder::InsertionGuard restore(rewriter);
   rewriter.clearInsertionPoint();
   auto kernel = gpu::GPUFuncOp::create(
@@ -134,7 +136,7 @@ gpu::GPUFuncOp KernelBuilder::createKernel(Location loc,
       rewriter.getFunctionType({}, {}));
   kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                   rewriter.getUnitAttr());
-  kernel.setKnownBlockSize(blockSize);
+  kernel.setKnownBlockSize(ArrayRef{threads, 1, 1});
   kernels.insert(kernel);
   rewriter.setInsertionPointToEnd(&kernel.front());
   gpu::ReturnOp::create(rewriter, loc);
@@ -142,68 +144,28 @@ gpu::GPUFuncOp KernelBuilder::createKernel(Location loc,
 }
 
 //===----------------------------------------------------------------------===//
-// Bound nests
+// Launches
 //===----------------------------------------------------------------------===//
 
-/// A block for each iteration of `loop`, as far as a grid can have that many.
-Value KernelBuilder::getGridSize(ForOp loop, ForOp root, int64_t limit) {
-  IndexExpr extent = 1;
-  if (loop)
-    extent = getExtreme(Extreme::Greatest, IndexExpr::of(loop.getExtent()),
-                        getEnclosingLoops(loop, root));
-  if (variesIn(extent, root))
-    extent = kBlocksForUnknownExtent;
-  return IndexExpr::min(IndexExpr::max(extent, 1), limit)
-      .materialize(rewriter, root.getLoc());
-}
+LogicalResult KernelBuilder::outline(gpu::LaunchOp op) {
+  gpu::GPUFuncOp kernel =
+      createKernel(op.getLoc(), *getConstantIntValue(op.getBlockSizeX()));
+  std::optional<gpu::KernelDim3> cluster = op.getClusterSizeOperandValues();
+  if (cluster)
+    kernel.setKnownClusterSize(
+        ArrayRef<int32_t>{int32_t(*getConstantIntValue(cluster->x)), 1, 1});
+  for (NamedAttribute attribute : op->getDiscardableAttrs())
+    if (isa_and_nonnull<NVVM::NVVMDialect>(attribute.getNameDialect()))
+      kernel->setAttr(attribute.getName(), attribute.getValue());
+  for (Operation &inner :
+       llvm::make_early_inc_range(op.getBody().front().without_terminator()))
+    rewriter.moveOpBefore(&inner, kernel.front().getTerminator());
 
-/// Each block starts at its own number and steps by the size of the grid, so a
-/// grid of any size is right.
-static void lowerBlockLoop(RewriterBase &rewriter, ForOp loop,
-                           gpu::Dimension axis) {
-  Location loc = loop.getLoc();
-  rewriter.setInsertionPoint(loop);
-  Value first = gpu::BlockIdOp::create(rewriter, loc, axis);
-  Value step = gpu::GridDimOp::create(rewriter, loc, axis);
-  auto strided =
-      scf::ForOp::create(rewriter, loc, first, loop.getExtent(), step);
-  moveBody(rewriter, loop.getBody(), strided.getBody(),
-           strided.getInductionVar());
-  rewriter.eraseOp(loop);
-}
-
-static void lowerThreadLoop(RewriterBase &rewriter, ForOp loop,
-                            gpu::Dimension axis) {
-  rewriter.setInsertionPoint(loop);
-  Value thread = gpu::ThreadIdOp::create(rewriter, loop.getLoc(), axis);
-  auto guard =
-      GuardOp::create(rewriter, loop.getLoc(), thread, loop.getExtent());
-  moveBody(rewriter, loop.getBody(), guard.getBody(), thread);
-  // A block has a thread for each iteration, or one if there are none.
-  if (loop.getConstantExtent() > 0)
-    removeGuard(rewriter, guard);
-  rewriter.eraseOp(loop);
-}
-
-LogicalResult KernelBuilder::outline(const BoundNest &nest) {
-  ForOp root = nest.root;
-  rewriter.setInsertionPoint(root);
-  auto getBlocks = [&](unsigned axis) {
-    return getGridSize(nest.blocks[axis], root, target.maxGridSize[axis]);
-  };
-  gpu::KernelDim3 grid = {getBlocks(0), getBlocks(1), getBlocks(2)};
-
-  Operation *next = root->getNextNode();
-  gpu::GPUFuncOp kernel = createKernel(root.getLoc(), nest.blockSize);
-  rewriter.moveOpBefore(root, kernel.front().getTerminator());
-  for (unsigned axis : llvm::seq(3u)) {
-    if (nest.blocks[axis])
-      lowerBlockLoop(rewriter, nest.blocks[axis], gpu::Dimension(axis));
-    if (nest.threads[axis])
-      lowerThreadLoop(rewriter, nest.threads[axis], gpu::Dimension(axis));
-  }
-  rewriter.setInsertionPoint(next);
-  return launch(kernel, grid);
+  rewriter.setInsertionPoint(op);
+  LogicalResult outcome = launch(kernel, op.getGridSizeOperandValues(),
+                                 op.getDynamicSharedMemorySize(), cluster);
+  rewriter.eraseOp(op);
+  return outcome;
 }
 
 //===----------------------------------------------------------------------===//
@@ -221,7 +183,7 @@ Value KernelBuilder::createCell(Type type, Location loc) {
 
 LogicalResult KernelBuilder::outlineSerial(Operation *first, Operation *last) {
   Location loc = first->getLoc();
-  gpu::GPUFuncOp kernel = createKernel(loc, {1, 1, 1});
+  gpu::GPUFuncOp kernel = createKernel(loc, 1);
   Operation *exit = kernel.front().getTerminator();
   auto isInside = [&](OpOperand &use) {
     return kernel->isAncestor(use.getOwner());

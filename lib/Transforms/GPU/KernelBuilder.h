@@ -15,11 +15,9 @@ class KernelBuilder {
 public:
   /// `kernels` is the table of a `gpu.module`.
   KernelBuilder(RewriterBase &rewriter, SymbolTable &kernels,
-                func::FuncOp function, const GpuTarget &target)
-      : rewriter(rewriter), kernels(kernels), function(function),
-        target(target) {}
+                func::FuncOp function) : rewriter(rewriter), kernels(kernels), function(function) {}
 
-  LogicalResult outline(const BoundNest &nest);
+  LogicalResult outline(gpu::LaunchOp op);
 
   /// Outlines the ops from `first` to `last`, for one thread. What they only
   /// compute stays on the host as well, if it is needed there.
@@ -30,15 +28,13 @@ public:
 
 private:
   bool canRepeat(Operation *op) const;
-  Value getGridSize(ForOp loop, ForOp root, int64_t limit);
   Value createCell(Type type, Location loc);
-  gpu::GPUFuncOp createKernel(Location loc, ArrayRef<int32_t> blockSize);
-  LogicalResult launch(gpu::GPUFuncOp kernel, gpu::KernelDim3 grid);
+  gpu::GPUFuncOp createKernel(Location loc, int32_t threads);
+  LogicalResult launch(gpu::GPUFuncOp kernel, gpu::KernelDim3 grid, Value sharedBytes = {}, std::optional<gpu::KernelDim3> cluster = {});
 
   RewriterBase &rewriter;
   SymbolTable &kernels;
   func::FuncOp function;
-  const GpuTarget &target;
   unsigned numKernels = 0;
   /// Rank-0 buffers, each of which holds one result of a kernel.
   llvm::SetVector<Value> cells;

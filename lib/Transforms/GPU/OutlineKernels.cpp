@@ -5,17 +5,9 @@
 
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Transforms/LoopUtils.h"
-#include "TileIR/Transforms/Passes.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-
-namespace mlir::tileir {
-#define GEN_PASS_DEF_OUTLINEKERNELSPASS
-#include "TileIR/Transforms/Passes.h.inc"
-} // namespace mlir::tileir
 
 using namespace mlir;
 using namespace mlir::tileir;
@@ -58,8 +50,7 @@ static Operation *takePrivateBuffers(RewriterBase &rewriter, Operation *first,
 
 static LogicalResult outlineBlock(RewriterBase &rewriter, Block *block,
                                   KernelBuilder &builder,
-                                  const Placement &placement,
-                                  const GpuTarget &target) {
+                                  const Placement &placement) {
   // The serial ops that have been met since the last op for the host.
   Operation *first = nullptr, *last = nullptr;
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(*block))) {
@@ -81,9 +72,8 @@ static LogicalResult outlineBlock(RewriterBase &rewriter, Block *block,
       return failure();
     first = nullptr;
 
-    if (auto loop = dyn_cast<ForOp>(op); loop && loop.isOnGpuAxis()) {
-      FailureOr<BoundNest> nest = BoundNest::get(loop, target);
-      if (failed(nest) || failed(builder.outline(*nest)))
+    if (auto launch = dyn_cast<gpu::LaunchOp>(op)) {
+      if (failed(builder.outline(launch)))
         return failure();
       continue;
     }
@@ -94,7 +84,7 @@ static LogicalResult outlineBlock(RewriterBase &rewriter, Block *block,
              << op->getName() << "' on these operands";
     for (Region &region : op->getRegions())
       for (Block &inner : region)
-        if (failed(outlineBlock(rewriter, &inner, builder, placement, target)))
+        if (failed(outlineBlock(rewriter, &inner, builder, placement)))
           return failure();
   }
   return success();
@@ -156,11 +146,10 @@ static LogicalResult useDeviceMemory(RewriterBase &rewriter, Operation *op,
 static LogicalResult outlineFunction(RewriterBase &rewriter,
                                      func::FuncOp function,
                                      SymbolTable &kernels,
-                                     const Placement &placement,
-                                     const GpuTarget &target) {
-  KernelBuilder builder(rewriter, kernels, function, target);
+                                     const Placement &placement) {
+  KernelBuilder builder(rewriter, kernels, function);
   for (Block &block : function)
-    if (failed(outlineBlock(rewriter, &block, builder, placement, target)))
+    if (failed(outlineBlock(rewriter, &block, builder, placement)))
       return failure();
   eraseDeadValues(rewriter, function);
   SmallVector<Operation *> ops;
@@ -207,8 +196,7 @@ static LogicalResult keepReachable(RewriterBase &rewriter,
   return success();
 }
 
-LogicalResult tileir::outlineKernels(RewriterBase &rewriter, ModuleOp module,
-                                     const GpuTarget &target) {
+LogicalResult tileir::outlineKernels(RewriterBase &rewriter, ModuleOp module) {
   OpBuilder::InsertionGuard restore(rewriter);
   Placement placement(module);
   rewriter.clearInsertionPoint();
@@ -238,27 +226,9 @@ LogicalResult tileir::outlineKernels(RewriterBase &rewriter, ModuleOp module,
 
   SymbolTable kernels(device);
   for (func::FuncOp function : onHost)
-    if (failed(outlineFunction(rewriter, function, kernels, placement, target)))
+    if (failed(outlineFunction(rewriter, function, kernels, placement)))
       return failure();
   for (Operation *op : onlyOnDevice)
     rewriter.eraseOp(op);
   return keepReachable(rewriter, device, kernels);
 }
-
-namespace {
-struct OutlineKernelsPass
-    : tileir::impl::OutlineKernelsPassBase<OutlineKernelsPass> {
-  using Base::Base;
-
-  void runOnOperation() override {
-    llvm::Expected<GpuTarget> target = GpuTarget::get(chip);
-    if (!target) {
-      emitError(getOperation().getLoc(), llvm::toString(target.takeError()));
-      return signalPassFailure();
-    }
-    IRRewriter rewriter(&getContext());
-    if (failed(outlineKernels(rewriter, getOperation(), *target)))
-      signalPassFailure();
-  }
-};
-} // namespace

@@ -63,8 +63,8 @@ void Placement::visit(func::FuncOp function, const SymbolTable &symbols) {
 }
 
 bool Placement::itselfNeedsHost(Operation *op) const {
-  if (auto loop = dyn_cast<ForOp>(op))
-    return loop.isOnGpuAxis();
+  if (isa<gpu::LaunchOp>(op))
+    return true;
   if (auto call = dyn_cast<func::CallOp>(op))
     return hostFunctions.lookup(call.getCalleeAttr().getAttr());
   if (auto function = dyn_cast<func::FuncOp>(op))

@@ -43,7 +43,7 @@ static bool ignoresLayouts(Operation *op) {
              arith::SelectOp, ub::PoisonOp, memref::AllocOp, memref::AllocaOp,
              memref::DeallocOp, memref::GetGlobalOp, memref::MemorySpaceCastOp,
              memref::ExtractAlignedPointerAsIndexOp, gpu::AllocOp,
-             gpu::DeallocOp, gpu::LaunchFuncOp>(op);
+             gpu::DeallocOp, gpu::LaunchFuncOp, PlaceOp>(op);
 }
 
 /// Whether `memref`, or a view of it, may reach code that sees the whole array.

@@ -1,0 +1,137 @@
+//===- Channel.cpp - A ring of stages between warps -----------------------===//
+
+#include "Channel.h"
+
+#include "TileIR/Transforms/Distribution.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::tileir;
+using arith::CmpIPredicate;
+
+bool Channel::add(const Transfer &transfer) {
+  if (!transfers.empty()) {
+    const StagedCopy &first = transfers.front().staged;
+    if (transfer.staged.firstReader != first.firstReader ||
+        transfer.staged.lastReader != first.lastReader)
+      return false;
+  }
+  transfers.push_back(transfer);
+  return true;
+}
+
+bool Channel::isMulticast() const {
+  return llvm::any_of(transfers, [](const Transfer &transfer) {
+    return transfer.boxes.isMulticast();
+  });
+}
+
+int64_t Channel::getSharedBytes() const {
+  int64_t bytes = 0;
+  for (Transfer transfer : transfers)
+    bytes += Ring::getBytes(transfer.staged.copy.getTarget(), stages);
+  return bytes;
+}
+
+void Channel::allocate(ImplicitLocOpBuilder &b, gpu::LaunchOp kernel) {
+  for (auto &[staged, boxes] : transfers) {
+    boxes.describe(kernel);
+    rings.emplace_back(b, staged.copy.getTarget(), stages);
+  }
+  barriers = createShared(b, 2 * stages, b.getI64Type());
+  counter = memref::AllocaOp::create(b, MemRefType::get({}, b.getI32Type()));
+  memref::StoreOp::create(b, getInt(b, 0), counter);
+}
+
+Value Channel::getBarrier(ImplicitLocOpBuilder &b, Side side,
+                          Value stage) const {
+  Value first = getSharedPointer(b, barriers);
+  Value position = b.createOrFold<arith::AddIOp>(stage, getInt(b, side * stages));
+  return LLVM::GEPOp::create(b, first.getType(), b.getI64Type(), first,
+                             ValueRange(position));
+}
+
+void Channel::initialize(ImplicitLocOpBuilder &b, int64_t workers) const {
+  int64_t readers = (workers >> kLaneBits) * (isMulticast() ? clusterSize : 1);
+  for (int64_t stage : llvm::seq(stages))
+    for (Side side : {Full, Empty})
+      NVVM::MBarrierInitOp::create(b, getBarrier(b, side, getInt(b, stage)),
+                                   getInt(b, side == Full ? 1 : readers),
+                                   /*predicate=*/Value());
+}
+
+/// The counter runs twice around the ring, once for each parity.
+Channel::Turn Channel::takeTurn(ImplicitLocOpBuilder &b) const {
+  Value count = memref::LoadOp::create(b, counter);
+  Value next = arith::AddIOp::create(b, count, getInt(b, 1));
+  Value wraps =
+      arith::CmpIOp::create(b, CmpIPredicate::eq, next, getInt(b, 2 * stages));
+  memref::StoreOp::create(
+      b, arith::SelectOp::create(b, wraps, getInt(b, 0), next), counter);
+  Value isOdd =
+      arith::CmpIOp::create(b, CmpIPredicate::uge, count, getInt(b, stages));
+  Value stage = arith::SelectOp::create(
+      b, isOdd, arith::SubIOp::create(b, count, getInt(b, stages)), count);
+  return {stage, arith::ExtUIOp::create(b, b.getI32Type(), isOdd)};
+}
+
+static void waitForPhase(ImplicitLocOpBuilder &b, Value barrier, Value parity) {
+  // How long one try may sleep. The op tries until the phase is complete.
+  constexpr int64_t nanoseconds = 10'000'000;
+  NVVM::MBarrierTryWaitParityOp::create(b, barrier, parity,
+                                        getInt(b, nanoseconds));
+}
+
+void Channel::produce(ImplicitLocOpBuilder &b, const IRMapping &mapping) const {
+  auto [stage, phase] = takeTurn(b);
+  // The phase before a barrier's first counts as complete.
+  waitForPhase(b, getBarrier(b, Empty, stage),
+               arith::XOrIOp::create(b, phase, getInt(b, 1)));
+  int64_t bytes = 0;
+  for (Transfer transfer : transfers)
+    bytes += getBufferBytes(transfer.staged.copy.getTarget());
+  Value full = getBarrier(b, Full, stage);
+  NVVM::MBarrierArriveExpectTxOp::create(b, Type(), full, getInt(b, bytes),
+                                         NVVM::MemScopeKind::CTA,
+                                         /*relaxed=*/false, /*predicate=*/Value());
+  Value position = arith::IndexCastUIOp::create(b, b.getIndexType(), stage);
+  for (auto [transfer, ring] : llvm::zip(transfers, rings)) {
+    SmallVector<Value> starts = llvm::map_to_vector(
+        CopyOp(transfer.staged.copy).getStarts(),
+        [&](Value start) { return mapping.lookupOrDefault(start); });
+    transfer.boxes.load(b, starts, ring.get(b, position), full);
+  }
+}
+
+/// Lane k of each warp tells block k of the cluster, or lane 0 its own block.
+void Channel::release(ImplicitLocOpBuilder &b, Value stage) const {
+  NVVM::SyncWarpOp::create(b, getInt(b, -1));
+  Value lane = NVVM::LaneIdOp::create(b, b.getI32Type());
+  Value tells = arith::CmpIOp::create(b, CmpIPredicate::ult, lane,
+                                      getInt(b, isMulticast() ? clusterSize : 1));
+  buildIf(b, tells, [&] {
+    Value empty = getBarrier(b, Empty, stage);
+    if (isMulticast())
+      empty = NVVM::MapaOp::create(
+          b,
+          b.getType<LLVM::LLVMPointerType>(
+              llvm::to_underlying(NVVM::NVVMMemorySpace::SharedCluster)),
+          empty, lane);
+    NVVM::MBarrierArriveOp::create(b, Type(), empty, /*count=*/Value(),
+                                   NVVM::MemScopeKind::CTA);
+  });
+}
+
+void Channel::consume(RewriterBase &rewriter) const {
+  const StagedCopy &first = transfers.front().staged;
+  ImplicitLocOpBuilder b(first.copy->getLoc(), first.firstReader);
+  auto [stage, phase] = takeTurn(b);
+  waitForPhase(b, getBarrier(b, Full, stage), phase);
+  Value position = arith::IndexCastUIOp::create(b, b.getIndexType(), stage);
+  for (auto [transfer, ring] : llvm::zip(transfers, rings))
+    replaceCopy(rewriter, transfer.staged.copy, ring.get(b, position));
+  b.setInsertionPointAfter(first.lastReader);
+  release(b, stage);
+}

@@ -1,0 +1,62 @@
+//===- Channel.h - A ring of stages between warps ---------------*- C++ -*-===//
+
+#ifndef TILEIR_LIB_TRANSFORMS_GPU_CHANNEL_H
+#define TILEIR_LIB_TRANSFORMS_GPU_CHANNEL_H
+
+#include "Pipelining.h"
+#include "TensorCopy.h"
+
+namespace mlir::tileir {
+
+/// Copies that a producer makes together, and that workers read together. Each
+/// stage has two mbarriers: `full` completes a phase when its bytes have come,
+/// and `empty` when every warp that they go to is done with them.
+///
+/// Each thread counts the stages that it has passed, through all loops. So the
+/// producer goes on to a block's next tile while the workers finish this one.
+class Channel {
+public:
+  struct Transfer {
+    StagedCopy staged;
+    TensorCopy boxes;
+  };
+
+  Channel(int64_t stages, int64_t clusterSize)
+      : stages(stages), clusterSize(clusterSize) {}
+
+  /// Adds `transfer`, unless it is read at other times than those so far.
+  bool add(const Transfer &transfer);
+
+  /// Where the producer starts the copies.
+  CopyOp getLastCopy() const { return transfers.back().staged.copy; }
+  ArrayRef<Transfer> getTransfers() const { return transfers; }
+  bool isMulticast() const;
+  int64_t getSharedBytes() const;
+
+  /// Builds what all threads need at the start of `kernel`.
+  void allocate(ImplicitLocOpBuilder &b, gpu::LaunchOp kernel);
+  /// Builds what one thread does before any may use the channel.
+  void initialize(ImplicitLocOpBuilder &b, int64_t workers) const;
+  /// Builds one turn of the producer, whose values `mapping` has.
+  void produce(ImplicitLocOpBuilder &b, const IRMapping &mapping) const;
+  /// Replaces the copies by a wait before their readers, and a release after.
+  void consume(RewriterBase &rewriter) const;
+
+private:
+  struct Turn {
+    Value stage, phase;
+  };
+  Turn takeTurn(ImplicitLocOpBuilder &b) const;
+  enum Side { Full, Empty };
+  Value getBarrier(ImplicitLocOpBuilder &b, Side side, Value stage) const;
+  void release(ImplicitLocOpBuilder &b, Value stage) const;
+
+  int64_t stages, clusterSize;
+  SmallVector<Transfer, 0> transfers;
+  SmallVector<Ring> rings;
+  Value barriers, counter;
+};
+
+} // namespace mlir::tileir
+
+#endif // TILEIR_LIB_TRANSFORMS_GPU_CHANNEL_H
