@@ -35,7 +35,7 @@ static void splitReduction(RewriterBase &rewriter, ReduceOp op,
   tile = ConvertOp::create(b, result.resize(last, perWarp).toType(perWarp, type),
                            tile);
   tile = ReduceOp::create(b, result.toType(last, type), op.getKind(), tile);
-  rewriter.replaceOpWithNewOp<ShapeCastOp>(op, op.getType(), tile);
+  rewriter.replaceOp(op, ShapeCastOp::create(b, op.getType(), tile));
 }
 
 static void convertThroughMemory(RewriterBase &rewriter, ConvertOp op) {

@@ -119,10 +119,12 @@ LogicalResult tileir::poolSharedMemory(RewriterBase &rewriter,
              b.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup))));
   for (const Tenant &tenant : tenants) {
     b.setLoc(tenant.allocation->getLoc());
-    rewriter.replaceOp(
-        tenant.allocation,
-        PlaceOp::create(b, tenant.allocation->getResult(0).getType(), pool,
-                        arith::ConstantIndexOp::create(b, tenant.offset)));
+    Value buffer = tenant.allocation->getResult(0);
+    rewriter.replaceAllUsesWith(
+        buffer, PlaceOp::create(b, buffer.getType(), pool,
+                                arith::ConstantIndexOp::create(b, tenant.offset)));
   }
+  for (const Tenant &tenant : tenants)
+    rewriter.eraseOp(tenant.allocation);
   return success();
 }
