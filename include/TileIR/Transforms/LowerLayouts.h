@@ -14,10 +14,15 @@ inline constexpr llvm::StringLiteral kLaidOutAttr = "tile.laid_out";
 /// The loops that copies become.
 enum class CopyLoops { Scf, Tile };
 
+/// Whether a tile op in `root` accesses a laid-out memref.
+bool hasTileOpOnLayout(Operation *root);
+
 /// Replaces each memref with a `#layout.memory` in `root` by the flat array
 /// that holds it, and each `layout.apply` by arithmetic. Function signatures
 /// change, so `root` must hold the callers too. Fails, with an error, at an op
 /// that cannot work on the flat array.
+///
+/// Tile ops need the layouts, so this does nothing while any has one.
 LogicalResult lowerLayouts(RewriterBase &rewriter, Operation *root,
                            CopyLoops copyLoops = CopyLoops::Scf);
 

@@ -103,6 +103,16 @@ static bool holdsMatrices(Value tile, int64_t threads) {
              ArrayRef{columns[1], columns[2], rows[0], rows[1], rows[2]};
 }
 
+/// Whether one tile is matrices, and the other is too or has their whole rows.
+static bool suitMatrixLayout(Value lhs, Value rhs, int64_t threads) {
+  if (!holdsMatrices(lhs, threads))
+    std::swap(lhs, rhs);
+  return holdsMatrices(lhs, threads) &&
+         (holdsMatrices(rhs, threads) ||
+          ArrayRef<int>(Distribution::of(rhs, threads).getRegisterBits())
+                  .take_front(3) == ArrayRef{0, 1, 2});
+}
+
 /// Goes by the first tile that is stored to all of `buffer`, and the first that
 /// is loaded from all of it.
 static void chooseLayout(Value buffer, int64_t threads) {
@@ -122,8 +132,7 @@ static void chooseLayout(Value buffer, int64_t threads) {
       isTransposed = !llvm::is_sorted(window->along);
     }
   });
-  if (!stored || !loaded || isTransposed || holdsMatrices(stored, threads) ||
-      holdsMatrices(loaded, threads))
+  if (!stored || !loaded || isTransposed || suitMatrixLayout(stored, loaded, threads))
     return useMatrixLayout(buffer);
   if (countBits(getShapeOf(buffer)) > 0)
     setLayout(buffer, findConflictFree(Distribution::of(stored, threads),

@@ -170,9 +170,8 @@ static LogicalResult hoist(RewriterBase &rewriter, gpu::BarrierOp barrier) {
   Operation *second = rewriter.clone(*parent, mapping);
   Block *copy = mapping.lookup(body);
   auto eraseFrom = [&](Block *block, function_ref<bool(Operation *)> goes) {
-    for (Operation &op :
-         llvm::make_early_inc_range(llvm::reverse(block->without_terminator())))
-      if (goes(&op))
+    for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
+      if (&op != block->getTerminator() && goes(&op))
         rewriter.eraseOp(&op);
   };
   SmallPtrSet<Operation *, 16> kept;

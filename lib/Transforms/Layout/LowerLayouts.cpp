@@ -341,8 +341,20 @@ LogicalResult Flattener::run() {
   return flattenRemainingTypes();
 }
 
+bool tileir::hasTileOpOnLayout(Operation *root) {
+  WalkResult result = root->walk([](Operation *op) {
+    return WalkResult(failure(
+        isTileOp(op) && llvm::any_of(op->getOperandTypes(), [](Type type) {
+          return !!MemoryAttr::of(type);
+        })));
+  });
+  return result.wasInterrupted();
+}
+
 LogicalResult tileir::lowerLayouts(RewriterBase &rewriter, Operation *root,
                                    CopyLoops copyLoops) {
+  if (hasTileOpOnLayout(root))
+    return success();
   if (failed(decomposeLaidOutOps(rewriter, root)))
     return failure();
   return Flattener(rewriter, root, copyLoops).run();

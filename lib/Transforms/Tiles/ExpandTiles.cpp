@@ -3,6 +3,7 @@
 #include "TileExpander.h"
 
 #include "TileIR/Transforms/LoopUtils.h"
+#include "TileIR/Transforms/LowerLayouts.h"
 #include "TileIR/Transforms/Passes.h"
 #include "TileIR/Transforms/Tiles.h"
 
@@ -65,16 +66,6 @@ void tileir::expandTiles(RewriterBase &rewriter, Operation *root,
     op->getRegion(0).front().eraseArguments(isTile);
     rewriter.eraseOpResults(op, findTiles(op->getResults()));
   }
-}
-
-static bool hasTileOpOnLayout(func::FuncOp function) {
-  WalkResult result = function.walk([](Operation *op) {
-    return WalkResult(failure(
-        isTileOp(op) && llvm::any_of(op->getOperandTypes(), [](Type type) {
-          return !!layout::MemoryAttr::of(type);
-        })));
-  });
-  return result.wasInterrupted();
 }
 
 namespace {
