@@ -10,7 +10,11 @@ Expected<GpuTarget> GpuTarget::get(StringRef chip) {
   if (chip == "sm_80")
     return GpuTarget{.chip = chip.str(), .features = "+ptx70"};
   if (chip == "sm_90a")
-    return GpuTarget{.chip = chip.str(), .features = "+ptx80", .isHopper = true, .multiprocessors = 132, .sharedBytesPerBlock = 227 << 10};
+    return GpuTarget{.chip = chip.str(),
+                     .features = "+ptx80",
+                     .isHopper = true,
+                     .multiprocessors = 132,
+                     .sharedBytesPerBlock = 227 << 10};
   return createStringError("the chip must be sm_80 or sm_90a, not '" + chip +
                            "'");
 }

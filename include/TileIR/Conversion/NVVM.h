@@ -11,8 +11,8 @@
 
 namespace mlir::tileir {
 
-/// Turns the launches in `module`, once their barriers are placed, into the code
-/// of one thread. No tile, bound loop or laid-out memref is left.
+/// Turns the launches in `module`, once their barriers are placed, into the
+/// code of one thread. No tile, bound loop or laid-out memref is left.
 LogicalResult lowerTiles(RewriterBase &rewriter, ModuleOp module,
                          const GpuTarget &target);
 

@@ -9,7 +9,8 @@
 //
 // gives each thread half of two rows: index bits 0, 1 and 4 number its 8
 // registers. Threads 4 to 7 hold copies of what threads 0 to 3 hold. The order
-// of registers means nothing to the hardware, so it is always that of the index.
+// of registers means nothing to the hardware, so it is always that of the
+// index.
 //
 //===----------------------------------------------------------------------===//
 

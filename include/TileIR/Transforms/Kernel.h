@@ -36,7 +36,8 @@ bool isPersistent(ForOp loop);
 /// 0, 1 or 2, for x, y or z. Warps lie along y.
 unsigned getAxis(ForOp loop);
 
-/// The loops on threads around `op`, along x, y and z; null where there is none.
+/// The loops on threads around `op`, along x, y and z; null where there is
+/// none.
 std::array<ForOp, 3> getThreadLoopsAround(Operation *op);
 bool holdsThreadLoops(Operation *op);
 
@@ -93,8 +94,8 @@ void setLayout(Value buffer, const layout::Layout &layout);
 /// Gives `buffer`, if it takes any layout, one that tensor cores can read.
 void useMatrixLayout(Value buffer);
 
-/// The bytes in a row of the swizzle, if `buffer` has a layout that tensor cores
-/// and TMA know; 0 if it is row-major.
+/// The bytes in a row of the swizzle, if `buffer` has a layout that tensor
+/// cores and TMA know; 0 if it is row-major.
 std::optional<int64_t> getSwizzleBytes(Value buffer);
 
 /// The address of `buffer`, an allocation or a place in shared memory.

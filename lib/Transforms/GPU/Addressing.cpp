@@ -180,19 +180,21 @@ getVectorConditions(Operation *op, const Window &window, ArrayRef<int> bits) {
     int64_t part = int64_t(1) << llvm::count_if(
                        getBitsAlong(window, dimension),
                        [&](int bit) { return llvm::is_contained(bits, bit); });
-    layout::Iters own = digits ? (*digits)[dimension]
-                               : layout::Iters{{type.getDimSize(dimension),
-                                                type.getStridesAndOffset()
-                                                    .first[dimension]}};
+    layout::Iters own =
+        digits ? (*digits)[dimension]
+               : layout::Iters{{type.getDimSize(dimension),
+                                type.getStridesAndOffset().first[dimension]}};
     int64_t left = part;
     for (const layout::Iter &digit : own) {
-      int64_t inside = &digit == &own.back() ? left : std::min(left, digit.extent);
+      int64_t inside =
+          &digit == &own.back() ? left : std::min(left, digit.extent);
       left /= inside;
       if (ShapedType::isStatic(digit.stride)) {
         if (inside != digit.extent && digit.stride * inside % length != 0)
           return std::nullopt;
       } else if (!type.getLayout().isIdentity() || denseFactor != length) {
-        needed.push_back({Assumption::Stride, length, window.memref, dimension});
+        needed.push_back(
+            {Assumption::Stride, length, window.memref, dimension});
       }
     }
     if (!type.isDynamicDim(dimension))
@@ -248,8 +250,10 @@ int64_t tileir::getVectorLength(Operation *access) {
 int64_t tileir::getCopyLength(CopyOp copy) {
   ImplicitLocOpBuilder b(copy.getLoc(), copy);
   Window whole = Window::getWhole(b, copy.getTarget());
-  std::optional<Steps> from = Steps::of(*Window::of(copy)), to = Steps::of(whole);
-  int64_t length = std::min(getVectorLength(copy), findVectorLength(copy, whole));
+  std::optional<Steps> from = Steps::of(*Window::of(copy)),
+                       to = Steps::of(whole);
+  int64_t length =
+      std::min(getVectorLength(copy), findVectorLength(copy, whole));
   if (!whole.starts.empty())
     whole.starts.front().getDefiningOp()->erase();
   if (!from || !to)
@@ -274,9 +278,11 @@ Distribution tileir::getCoalesced(const Window &window, int64_t length,
   // Vectors are no longer than leaves something for every thread.
   int64_t spare = int64_t(order.size()) - llvm::Log2_64(threads);
   order.erase(order.begin(),
-              order.begin() + std::clamp<int64_t>(spare, 0, llvm::Log2_64(length)));
+              order.begin() +
+                  std::clamp<int64_t>(spare, 0, llvm::Log2_64(length)));
   // Warps take whole rows first, so that each can reduce its own.
-  for (int bit : numBits ? getBitsOf(window.shape, window.shape.size() - 1) : Bits())
+  for (int bit :
+       numBits ? getBitsOf(window.shape, window.shape.size() - 1) : Bits())
     if (int *found = llvm::find(order, bit);
         found != order.end() && found - order.begin() >= kLaneBits)
       std::rotate(found, found + 1, order.end());

@@ -38,7 +38,8 @@ static MutableOperandRange getSubscripts(Operation *access) {
 /// For each axis, the dimension whose subscript is the variable of the loop on
 /// that axis around `access`; -1 if there is no such loop.
 static std::optional<SmallVector<int64_t>> getOwnDimensions(Operation *access) {
-  if (!isa<memref::LoadOp, memref::StoreOp>(access) || !isRunByOneThread(access))
+  if (!isa<memref::LoadOp, memref::StoreOp>(access) ||
+      !isRunByOneThread(access))
     return std::nullopt;
   OperandRange subscripts = getSubscripts(access);
   SmallVector<int64_t> dimensions;
@@ -161,10 +162,10 @@ static LogicalResult giveToFirstThread(RewriterBase &rewriter, Operation *op,
   for (unsigned axis : llvm::seq(3u)) {
     if (bound[axis] || threadShape[axis] == 1)
       continue;
-    auto once = ForOp::create(
-        rewriter, op->getLoc(),
-        arith::ConstantIndexOp::create(rewriter, op->getLoc(), 1),
-        LoopKind(llvm::to_underlying(LoopKind::ThreadX) + axis));
+    auto once =
+        ForOp::create(rewriter, op->getLoc(),
+                      arith::ConstantIndexOp::create(rewriter, op->getLoc(), 1),
+                      LoopKind(llvm::to_underlying(LoopKind::ThreadX) + axis));
     rewriter.moveOpBefore(op, once.getBody()->getTerminator());
     rewriter.setInsertionPoint(op);
     outermost = outermost ? outermost : once;

@@ -103,7 +103,8 @@ static LogicalResult addThreads(BoundNest &nest, ForOp loop,
   std::optional<int64_t> extent = loop.getConstantExtent();
   if (!extent)
     return refuse(loop) << "its extent is not a constant; split it first";
-  int64_t others = llvm::product_of(nest.threads, int64_t(1)) / nest.threads[axis];
+  int64_t others =
+      llvm::product_of(nest.threads, int64_t(1)) / nest.threads[axis];
   int64_t limit = target.maxThreadsPerBlock / others;
   if (axis == 0 && llvm::any_of(collectOps<ForOp>(nest.root), isOnWarps))
     limit = target.warpSize;

@@ -48,7 +48,8 @@ void Channel::allocate(ImplicitLocOpBuilder &b, gpu::LaunchOp kernel) {
 Value Channel::getBarrier(ImplicitLocOpBuilder &b, Side side,
                           Value stage) const {
   Value first = getSharedPointer(b, barriers);
-  Value position = b.createOrFold<arith::AddIOp>(stage, getInt(b, side * stages));
+  Value position =
+      b.createOrFold<arith::AddIOp>(stage, getInt(b, side * stages));
   return LLVM::GEPOp::create(b, first.getType(), b.getI64Type(), first,
                              ValueRange(position));
 }
@@ -93,9 +94,9 @@ void Channel::produce(ImplicitLocOpBuilder &b, const IRMapping &mapping) const {
   for (Transfer transfer : transfers)
     bytes += getBufferBytes(transfer.staged.copy.getTarget());
   Value full = getBarrier(b, Full, stage);
-  NVVM::MBarrierArriveExpectTxOp::create(b, Type(), full, getInt(b, bytes),
-                                         NVVM::MemScopeKind::CTA,
-                                         /*relaxed=*/false, /*predicate=*/Value());
+  NVVM::MBarrierArriveExpectTxOp::create(
+      b, Type(), full, getInt(b, bytes), NVVM::MemScopeKind::CTA,
+      /*relaxed=*/false, /*predicate=*/Value());
   Value position = arith::IndexCastUIOp::create(b, b.getIndexType(), stage);
   for (auto [transfer, ring] : llvm::zip(transfers, rings)) {
     SmallVector<Value> starts = llvm::map_to_vector(
@@ -109,8 +110,8 @@ void Channel::produce(ImplicitLocOpBuilder &b, const IRMapping &mapping) const {
 void Channel::release(ImplicitLocOpBuilder &b, Value stage) const {
   NVVM::SyncWarpOp::create(b, getInt(b, -1));
   Value lane = NVVM::LaneIdOp::create(b, b.getI32Type());
-  Value tells = arith::CmpIOp::create(b, CmpIPredicate::ult, lane,
-                                      getInt(b, isMulticast() ? clusterSize : 1));
+  Value tells = arith::CmpIOp::create(
+      b, CmpIPredicate::ult, lane, getInt(b, isMulticast() ? clusterSize : 1));
   buildIf(b, tells, [&] {
     Value empty = getBarrier(b, Empty, stage);
     if (isMulticast())

@@ -13,8 +13,9 @@ int tileir::countBits(ArrayRef<int64_t> shape) {
 }
 
 Bits tileir::getBitsOf(ArrayRef<int64_t> shape, int64_t dimension) {
-  return llvm::to_vector_of<int, 16>(llvm::seq(countBits(shape.drop_front(dimension + 1)),
-                        countBits(shape.drop_front(dimension))));
+  return llvm::to_vector_of<int, 16>(
+      llvm::seq(countBits(shape.drop_front(dimension + 1)),
+                countBits(shape.drop_front(dimension))));
 }
 
 Bits tileir::matchBits(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {

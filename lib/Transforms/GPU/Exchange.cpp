@@ -32,16 +32,17 @@ static void splitReduction(RewriterBase &rewriter, ReduceOp op,
   Value tile = ShapeCastOp::create(b, source.toType(all, type), op.getSource());
   tile = ReduceOp::create(b, source.resize(all, perWarp).toType(perWarp, type),
                           op.getKind(), tile);
-  tile = ConvertOp::create(b, result.resize(last, perWarp).toType(perWarp, type),
-                           tile);
+  tile = ConvertOp::create(
+      b, result.resize(last, perWarp).toType(perWarp, type), tile);
   tile = ReduceOp::create(b, result.toType(last, type), op.getKind(), tile);
   rewriter.replaceOp(op, ShapeCastOp::create(b, op.getType(), tile));
 }
 
 static void convertThroughMemory(RewriterBase &rewriter, ConvertOp op) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  Window whole = Window::getWhole(
-      b, createShared(b, op.getType().getShape(), op.getType().getElementType()));
+  Window whole =
+      Window::getWhole(b, createShared(b, op.getType().getShape(),
+                                       op.getType().getElementType()));
   StoreOp::create(b, op.getSource(), whole);
   rewriter.replaceOp(op, LoadOp::create(b, op.getType(), whole));
 }
@@ -132,15 +133,18 @@ static void chooseLayout(Value buffer, int64_t threads) {
       isTransposed = !llvm::is_sorted(window->along);
     }
   });
-  if (!stored || !loaded || isTransposed || suitMatrixLayout(stored, loaded, threads))
+  if (!stored || !loaded || isTransposed ||
+      suitMatrixLayout(stored, loaded, threads))
     return useMatrixLayout(buffer);
   if (countBits(getShapeOf(buffer)) > 0)
-    setLayout(buffer, findConflictFree(Distribution::of(stored, threads),
-                                       Distribution::of(loaded, threads),
-                                       getElementBytes(getElementTypeOf(buffer))));
+    setLayout(buffer,
+              findConflictFree(Distribution::of(stored, threads),
+                               Distribution::of(loaded, threads),
+                               getElementBytes(getElementTypeOf(buffer))));
 }
 
-void tileir::exchangeBetweenWarps(RewriterBase &rewriter, gpu::LaunchOp kernel) {
+void tileir::exchangeBetweenWarps(RewriterBase &rewriter,
+                                  gpu::LaunchOp kernel) {
   int64_t threads = getWorkers(kernel);
   for (ReduceOp op : collectOps<ReduceOp>(kernel))
     splitReduction(rewriter, op, threads);

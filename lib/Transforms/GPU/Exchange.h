@@ -11,8 +11,8 @@ namespace mlir::tileir {
 inline constexpr int64_t kMaxExchangeBytes = 64 << 10;
 
 /// Sends through shared buffers the conversions and reductions that warps can't
-/// do by themselves, and lays out each shared buffer for how it is accessed. All
-/// tiles must have layouts.
+/// do by themselves, and lays out each shared buffer for how it is accessed.
+/// All tiles must have layouts.
 void exchangeBetweenWarps(RewriterBase &rewriter, gpu::LaunchOp kernel);
 
 } // namespace mlir::tileir

@@ -29,7 +29,8 @@ static void repeatComputedTiles(RewriterBase &rewriter, Operation *root) {
     return computed.contains(value.getDefiningOp());
   };
   root->walk([&](Operation *op) {
-    if (isa<SplatOp, IotaOp, MapOp, BroadcastOp, TransposeOp, ShapeCastOp>(op) &&
+    if (isa<SplatOp, IotaOp, MapOp, BroadcastOp, TransposeOp, ShapeCastOp>(
+            op) &&
         llvm::all_of(op->getOperands(), [&](Value operand) {
           return !isTile(operand) || isComputed(operand);
         }))
@@ -138,7 +139,8 @@ static gpu::KernelDim3 getGrid(ImplicitLocOpBuilder &b, const BoundNest &nest,
   if (isPersistent(nest.root)) {
     Value one = arith::ConstantIndexOp::create(b, 1);
     for (Value &size : llvm::drop_begin(sizes))
-      sizes[0] = b.createOrFold<arith::MulIOp>(sizes[0], std::exchange(size, one));
+      sizes[0] =
+          b.createOrFold<arith::MulIOp>(sizes[0], std::exchange(size, one));
     Value resident = b.createOrFold<arith::DivUIOp>(
         MultiprocessorsOp::create(b), perCluster);
     sizes[0] = arith::MinUIOp::create(b, sizes[0],
@@ -148,9 +150,8 @@ static gpu::KernelDim3 getGrid(ImplicitLocOpBuilder &b, const BoundNest &nest,
           sizes[2]};
 }
 
-static FailureOr<gpu::LaunchOp> createLaunch(RewriterBase &rewriter,
-                                             BoundNest nest,
-                                             const GpuTarget &target) {
+static FailureOr<gpu::LaunchOp>
+createLaunch(RewriterBase &rewriter, BoundNest nest, const GpuTarget &target) {
   FailureOr<int64_t> blockSize = getBlockSize(nest, target);
   if (failed(blockSize))
     return failure();
@@ -165,8 +166,13 @@ static FailureOr<gpu::LaunchOp> createLaunch(RewriterBase &rewriter,
   if (clusterSize > 1 && target.isHopper)
     cluster = {constant(clusterSize), one, one};
   auto kernel = gpu::LaunchOp::create(
-      b, grid.x, grid.y, grid.z, constant(*blockSize), one, one, Value(), Type(),
-      ValueRange(), TypeRange(), TypeRange(), cluster.x, cluster.y, cluster.z);
+      b, grid.x, grid.y, grid.z, constant(*blockSize), one, one, Value(),
+      Type(), ValueRange(), TypeRange(), TypeRange(), cluster.x, cluster.y,
+      cluster.z);
+  // Upstream's builder leaves out the arguments for a cluster.
+  Region &body = kernel.getBody();
+  while (body.getNumArguments() < kernel.getNumConfigRegionAttributes())
+    body.addArgument(b.getIndexType(), b.getLoc());
   // Threads that only tiles need are past the end of every loop on z.
   nest.threads[2] =
       llvm::divideCeil(*blockSize, int64_t(nest.threads[0]) * nest.threads[1]);

@@ -89,7 +89,8 @@ bool tileir::needsBarrier(const Access &first, Operation *firstScope,
     if (!from || !to)
       return mayMeet(std::nullopt);
     for (Direction::Sign sign : {Direction::Earlier, Direction::Later})
-      if (mayMeet(Direction(from.getInductionVar(), to.getInductionVar(), sign)))
+      if (mayMeet(
+              Direction(from.getInductionVar(), to.getInductionVar(), sign)))
         return true;
   }
   return false;

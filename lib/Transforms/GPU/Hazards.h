@@ -13,9 +13,9 @@ namespace mlir::tileir {
 SmallVector<Access, 0> getVisibleAccesses(Operation *op);
 
 /// Whether `first` in one thread and `second` in another may touch the same
-/// memory, one of them writing. Each runs in its scope, and what is outside both
-/// scopes is the same for the two. With `laterIn`, the second is in a later
-/// iteration of that loop.
+/// memory, one of them writing. Each runs in its scope, and what is outside
+/// both scopes is the same for the two. With `laterIn`, the second is in a
+/// later iteration of that loop.
 bool needsBarrier(const Access &first, Operation *firstScope,
                   const Access &second, Operation *secondScope,
                   ForOp laterIn = nullptr);

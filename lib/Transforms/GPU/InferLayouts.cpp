@@ -1,8 +1,9 @@
 //===- InferLayouts.cpp - A layout for every tile -------------------------===//
 //
 // Layouts that are given, by the user or for tensor cores, spread first: on to
-// results as far as they reach, and then back to operands. Where tiles are left,
-// the largest access takes the layout that suits memory, and that spreads too.
+// results as far as they reach, and then back to operands. Where tiles are
+// left, the largest access takes the layout that suits memory, and that spreads
+// too.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,7 +41,8 @@ private:
   void spread();
   LogicalResult readGiven();
   void seedRest();
-  std::optional<Distribution> findBetterFor(Operation *access, Value tile) const;
+  std::optional<Distribution> findBetterFor(Operation *access,
+                                            Value tile) const;
   void convertUse(OpOperand &use, const Distribution &distribution);
   void convertResult(Value result, const Distribution &natural);
 
@@ -91,7 +93,9 @@ std::optional<Distribution> Inference::getNeeded(OpOperand &use) const {
   const Distribution &wanted = known.at(consumer);
   ArrayRef<int64_t> from = getShapeOf(consumer);
   if (auto transpose = dyn_cast<TransposeOp>(op))
-    return wanted.move(permuteBits(from, invertPermutationVector(transpose.getPermutation())), wanted.numBits);
+    return wanted.move(
+        permuteBits(from, invertPermutationVector(transpose.getPermutation())),
+        wanted.numBits);
   return isa<ShapeCastOp>(op) ? wanted
                               : wanted.resize(from, getShapeOf(use.get()));
 }
@@ -169,9 +173,10 @@ void Inference::seedRest() {
   });
   for (Value tile : tiles) {
     int numBits = countBits(getShapeOf(tile));
-    seeds.insert({{numBits, false, 0, false},
-                  {tile, Distribution::deal(
-                             numBits, llvm::to_vector(llvm::seq(numBits)), threads)}});
+    seeds.insert(
+        {{numBits, false, 0, false},
+         {tile, Distribution::deal(numBits, llvm::to_vector(llvm::seq(numBits)),
+                                   threads)}});
   }
   for (const auto &[tile, distribution] : llvm::make_second_range(seeds)) {
     assign(tile, distribution);
@@ -259,7 +264,8 @@ LogicalResult Inference::run() {
     tile.setType(distribution.toType(getShapeOf(tile), getElementTypeOf(tile)));
   }
 
-  // All is decided before any op is added, as `known` is keyed by the old tiles.
+  // All is decided before any op is added, as `known` is keyed by the old
+  // tiles.
   SmallVector<std::pair<OpOperand *, Distribution>, 0> uses;
   SmallVector<std::pair<Value, Distribution>, 0> results;
   for (Operation *op : ops) {
@@ -270,10 +276,12 @@ LogicalResult Inference::run() {
     if (isa<ReduceOp>(op))
       results.emplace_back(op->getResult(0), *getImplied(op->getOpOperand(0)));
     if (isa<LoadOp>(op))
-      if (std::optional<Distribution> better = findBetterFor(op, op->getResult(0)))
+      if (std::optional<Distribution> better =
+              findBetterFor(op, op->getResult(0)))
         results.emplace_back(op->getResult(0), *better);
     if (isa<StoreOp, AtomicAddOp>(op))
-      if (std::optional<Distribution> better = findBetterFor(op, op->getOperand(0)))
+      if (std::optional<Distribution> better =
+              findBetterFor(op, op->getOperand(0)))
         uses.emplace_back(&op->getOpOperand(0), *better);
   }
   for (auto &[result, natural] : results)

@@ -29,7 +29,8 @@ ArrayRef<int32_t> tileir::getThreadShape(gpu::LaunchOp kernel) {
 bool tileir::isPersistent(ForOp loop) {
   return loop.getHint(LoopHint::Persistent) && loop.isOnGpuBlocks() &&
          loop.getKind() != LoopKind::Cluster &&
-         llvm::none_of(getEnclosingLoops(loop), std::mem_fn(&ForOp::isOnGpuAxis));
+         llvm::none_of(getEnclosingLoops(loop),
+                       std::mem_fn(&ForOp::isOnGpuAxis));
 }
 
 unsigned tileir::getAxis(ForOp loop) {
@@ -63,9 +64,11 @@ Value tileir::getThreadNumber(ImplicitLocOpBuilder &b) {
 }
 
 Value tileir::getWarpNumber(ImplicitLocOpBuilder &b) {
-  Value own = arith::ShRUIOp::create(b, getThreadNumber(b), getInt(b, kLaneBits));
-  return NVVM::ShflOp::create(b, b.getI32Type(), getInt(b, -1), own, getInt(b, 0),
-                              getInt(b, 31), NVVM::ShflKind::idx, UnitAttr());
+  Value own =
+      arith::ShRUIOp::create(b, getThreadNumber(b), getInt(b, kLaneBits));
+  return NVVM::ShflOp::create(b, b.getI32Type(), getInt(b, -1), own,
+                              getInt(b, 0), getInt(b, 31), NVVM::ShflKind::idx,
+                              UnitAttr());
 }
 
 void tileir::buildIf(ImplicitLocOpBuilder &b, Value condition,
@@ -96,7 +99,8 @@ bool tileir::isInGlobalMemory(Value memref) {
 
 Value tileir::createShared(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
                            Type elementType) {
-  auto buffer = memref::AllocaOp::create(b, MemRefType::get(shape, elementType));
+  auto buffer =
+      memref::AllocaOp::create(b, MemRefType::get(shape, elementType));
   buffer->setAttr(kSharedAttr, b.getUnitAttr());
   return buffer;
 }

@@ -69,9 +69,9 @@ static void markNoAlias(gpu::GPUFuncOp kernel, ArrayRef<Value> operands) {
 
 /// Gives `kernel` the host's values that it uses, and launches it at the
 /// insertion point.
-LogicalResult KernelBuilder::launch(gpu::GPUFuncOp kernel,
-                                    gpu::KernelDim3 grid, Value sharedBytes,
- std::optional<gpu::KernelDim3> cluster) {
+LogicalResult KernelBuilder::launch(gpu::GPUFuncOp kernel, gpu::KernelDim3 grid,
+                                    Value sharedBytes,
+                                    std::optional<gpu::KernelDim3> cluster) {
   SetVector<Value> needed;
   kernel.walk<WalkOrder::PreOrder>([&](Operation *op) {
     for (Value operand : op->getOperands())
@@ -95,7 +95,7 @@ LogicalResult KernelBuilder::launch(gpu::GPUFuncOp kernel,
   IRMapping inside;
   for (Value operand : operands) {
     if (!isNumber(operand.getType()) && !isArray(operand.getType()) &&
- !isa<TensorMapType>(operand.getType()))
+        !isa<TensorMapType>(operand.getType()))
       return emitError(operand.getLoc(), "a GPU kernel cannot be given ")
              << operand.getType();
     inside.map(operand,
@@ -121,13 +121,13 @@ LogicalResult KernelBuilder::launch(gpu::GPUFuncOp kernel,
                                           (*kernel.getKnownBlockSize())[axis]);
   };
   gpu::KernelDim3 block = {getThreads(0), getThreads(1), getThreads(2)};
-  gpu::LaunchFuncOp::create(rewriter, loc, kernel, grid, block,
-                            sharedBytes, operands.getArrayRef(), /*asyncTokenType=*/Type(), /*asyncDependencies=*/ValueRange(), cluster);
+  gpu::LaunchFuncOp::create(rewriter, loc, kernel, grid, block, sharedBytes,
+                            operands.getArrayRef(), /*asyncTokenType=*/Type(),
+                            /*asyncDependencies=*/ValueRange(), cluster);
   return success();
 }
 
-gpu::GPUFuncOp KernelBuilder::createKernel(Location loc,
-                                           int32_t threads) {
+gpu::GPUFuncOp KernelBuilder::createKernel(Location loc, int32_t threads) {
   OpBuilder::InsertionGuard restore(rewriter);
   rewriter.clearInsertionPoint();
   auto kernel = gpu::GPUFuncOp::create(

@@ -15,7 +15,8 @@ class KernelBuilder {
 public:
   /// `kernels` is the table of a `gpu.module`.
   KernelBuilder(RewriterBase &rewriter, SymbolTable &kernels,
-                func::FuncOp function) : rewriter(rewriter), kernels(kernels), function(function) {}
+                func::FuncOp function)
+      : rewriter(rewriter), kernels(kernels), function(function) {}
 
   LogicalResult outline(gpu::LaunchOp op);
 
@@ -30,7 +31,9 @@ private:
   bool canRepeat(Operation *op) const;
   Value createCell(Type type, Location loc);
   gpu::GPUFuncOp createKernel(Location loc, int32_t threads);
-  LogicalResult launch(gpu::GPUFuncOp kernel, gpu::KernelDim3 grid, Value sharedBytes = {}, std::optional<gpu::KernelDim3> cluster = {});
+  LogicalResult launch(gpu::GPUFuncOp kernel, gpu::KernelDim3 grid,
+                       Value sharedBytes = {},
+                       std::optional<gpu::KernelDim3> cluster = {});
 
   RewriterBase &rewriter;
   SymbolTable &kernels;

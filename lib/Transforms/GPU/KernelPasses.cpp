@@ -65,7 +65,8 @@ struct FormKernelsPass : tileir::impl::FormKernelsPassBase<FormKernelsPass> {
   }
 };
 
-struct StageOperandsPass : tileir::impl::StageOperandsPassBase<StageOperandsPass> {
+struct StageOperandsPass
+    : tileir::impl::StageOperandsPassBase<StageOperandsPass> {
   using Base::Base;
   void runOnOperation() override {
     if (failed(onChip(getOperation(), chip, stageOperands)))
@@ -73,7 +74,8 @@ struct StageOperandsPass : tileir::impl::StageOperandsPassBase<StageOperandsPass
   }
 };
 
-struct VersionKernelsPass : tileir::impl::VersionKernelsPassBase<VersionKernelsPass> {
+struct VersionKernelsPass
+    : tileir::impl::VersionKernelsPassBase<VersionKernelsPass> {
   using Base::Base;
   void runOnOperation() override {
     if (failed(onChip(getOperation(), chip, versionOnAlignment)))
@@ -81,7 +83,8 @@ struct VersionKernelsPass : tileir::impl::VersionKernelsPassBase<VersionKernelsP
   }
 };
 
-struct PipelineCopiesPass : tileir::impl::PipelineCopiesPassBase<PipelineCopiesPass> {
+struct PipelineCopiesPass
+    : tileir::impl::PipelineCopiesPassBase<PipelineCopiesPass> {
   using Base::Base;
   void runOnOperation() override {
     if (failed(onChip(getOperation(), chip, pipelineCopies)))
@@ -96,7 +99,8 @@ struct InferLayoutsPass : tileir::impl::InferLayoutsPassBase<InferLayoutsPass> {
   }
 };
 
-struct PoolSharedMemoryPass : tileir::impl::PoolSharedMemoryPassBase<PoolSharedMemoryPass> {
+struct PoolSharedMemoryPass
+    : tileir::impl::PoolSharedMemoryPassBase<PoolSharedMemoryPass> {
   using Base::Base;
   void runOnOperation() override {
     if (failed(onChip(getOperation(), chip, poolSharedMemory)))
@@ -104,14 +108,16 @@ struct PoolSharedMemoryPass : tileir::impl::PoolSharedMemoryPassBase<PoolSharedM
   }
 };
 
-struct PlaceBarriersPass : tileir::impl::PlaceBarriersPassBase<PlaceBarriersPass> {
+struct PlaceBarriersPass
+    : tileir::impl::PlaceBarriersPassBase<PlaceBarriersPass> {
   void runOnOperation() override {
     if (failed(onKernels(getOperation(), placeBarriers)))
       signalPassFailure();
   }
 };
 
-struct OutlineKernelsPass : tileir::impl::OutlineKernelsPassBase<OutlineKernelsPass> {
+struct OutlineKernelsPass
+    : tileir::impl::OutlineKernelsPassBase<OutlineKernelsPass> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     if (failed(outlineKernels(rewriter, getOperation())))

@@ -66,7 +66,8 @@ std::optional<StagedCopy> StagedCopy::get(CopyOp copy, Operation *scope) {
 }
 
 int64_t Ring::getBytes(Value model, int64_t stages) {
-  return stages * llvm::alignTo(getBufferBytes(model), getBufferAlignment(model));
+  return stages *
+         llvm::alignTo(getBufferBytes(model), getBufferAlignment(model));
 }
 
 Ring::Ring(ImplicitLocOpBuilder &b, Value model, int64_t stages)
@@ -107,7 +108,8 @@ static void copyThroughRegisters(RewriterBase &rewriter, CopyOp copy,
     auto loop = ForOp::create(b, arith::ConstantIndexOp::create(b, parts));
     b.setInsertionPointToStart(loop.getBody());
     source.shape.front() /= parts;
-    IndexExpr done = IndexExpr::symbol(loop.getInductionVar()) * source.shape[0];
+    IndexExpr done =
+        IndexExpr::symbol(loop.getInductionVar()) * source.shape[0];
     for (Value *start : {&source.starts[source.along[0]], &target.starts[0]})
       *start = (IndexExpr::of(*start) + done).materialize(b, b.getLoc());
   }
@@ -122,8 +124,8 @@ static void copyThroughRegisters(RewriterBase &rewriter, CopyOp copy,
 //===----------------------------------------------------------------------===//
 
 /// With S stages, iteration i waits for its own copies. Behind the barrier that
-/// follows, no thread reads the stage of iteration i - 1 any more, so the copies
-/// for i + S - 1 can start into it.
+/// follows, no thread reads the stage of iteration i - 1 any more, so the
+/// copies for i + S - 1 can start into it.
 static void pipelineLoop(RewriterBase &rewriter, ForOp loop, int64_t stages) {
   SmallVector<CopyOp> copies;
   for (auto copy : loop.getBody()->getOps<CopyOp>())
@@ -155,7 +157,8 @@ static void pipelineLoop(RewriterBase &rewriter, ForOp loop, int64_t stages) {
     }
   };
 
-  auto prologue = ForOp::create(b, arith::ConstantIndexOp::create(b, stages - 1));
+  auto prologue =
+      ForOp::create(b, arith::ConstantIndexOp::create(b, stages - 1));
   b.setInsertionPointToStart(prologue.getBody());
   startCopies(prologue.getInductionVar());
 

@@ -129,7 +129,8 @@ static bool isDivergent(Value value) {
          });
 }
 
-/// Whether, of the threads that reach `op`, some may not enter it as the rest do.
+/// Whether, of the threads that reach `op`, some may not enter it as the rest
+/// do.
 static bool dividesThreads(Operation *op, ArrayRef<int32_t> threadShape) {
   auto loop = dyn_cast<ForOp>(op);
   if (loop && loop.isOnGpuThreads())
@@ -194,7 +195,8 @@ static LogicalResult makeUniform(RewriterBase &rewriter, gpu::LaunchOp kernel) {
   for (gpu::BarrierOp barrier : llvm::reverse(barriers)) {
     for (;;) {
       Operation *divider = barrier->getParentOp();
-      while (divider != kernel && !dividesThreads(divider, getThreadShape(kernel)))
+      while (divider != kernel &&
+             !dividesThreads(divider, getThreadShape(kernel)))
         divider = divider->getParentOp();
       if (divider == kernel)
         break;
@@ -214,7 +216,8 @@ static LogicalResult makeUniform(RewriterBase &rewriter, gpu::LaunchOp kernel) {
 // Asynchronous copies
 //===----------------------------------------------------------------------===//
 
-/// Whatever depends on `copy` is behind a barrier, so it may run until the next.
+/// Whatever depends on `copy` is behind a barrier, so it may run until the
+/// next.
 static void waitForCopy(RewriterBase &rewriter, CopyOp copy) {
   Operation *next = copy;
   while (next->getNextNode() && collectOps<gpu::BarrierOp>(next).empty())
@@ -235,7 +238,10 @@ LogicalResult tileir::placeBarriers(RewriterBase &rewriter,
   if (failed(makeUniform(rewriter, kernel)))
     return failure();
   for (CopyOp copy : collectOps<CopyOp>(kernel))
-    if (!copy.getTarget().getDefiningOp<PlaceOp>().getSource().getDefiningOp<PlaceOp>())
+    if (!copy.getTarget()
+             .getDefiningOp<PlaceOp>()
+             .getSource()
+             .getDefiningOp<PlaceOp>())
       waitForCopy(rewriter, copy);
   return success();
 }

@@ -46,7 +46,8 @@ static void numberOps(Operation *op, Lifetimes &spans) {
 static Lifetime getLifetime(Operation *allocation, const Lifetimes &spans) {
   Lifetime lifetime;
   Block *block = allocation->getBlock();
-  SetVector<Operation *> users(allocation->user_begin(), allocation->user_end());
+  SetVector<Operation *> users(allocation->user_begin(),
+                               allocation->user_end());
   for (size_t i = 0; i < users.size(); ++i) {
     Operation *op = block->findAncestorOpInBlock(*users[i]);
     // Whatever the buffer is handed to may keep it.
@@ -65,7 +66,8 @@ static Lifetime getLifetime(Operation *allocation, const Lifetimes &spans) {
 /// of its life. Returns the size of the pool.
 static int64_t settle(MutableArrayRef<Tenant> tenants) {
   llvm::sort(tenants, [](const Tenant &lhs, const Tenant &rhs) {
-    return std::pair(-lhs.bytes, lhs.number) < std::pair(-rhs.bytes, rhs.number);
+    return std::pair(-lhs.bytes, lhs.number) <
+           std::pair(-rhs.bytes, rhs.number);
   });
   int64_t total = 0;
   for (auto [count, tenant] : llvm::enumerate(tenants)) {
@@ -93,8 +95,8 @@ LogicalResult tileir::poolSharedMemory(RewriterBase &rewriter,
   SmallVector<Tenant> tenants;
   kernel.walk([&](Operation *op) {
     if (op->hasAttr(kSharedAttr))
-      tenants.push_back(
-          {op, tenants.size(), getBufferBytes(op->getResult(0)), getLifetime(op, spans)});
+      tenants.push_back({op, tenants.size(), getBufferBytes(op->getResult(0)),
+                         getLifetime(op, spans)});
   });
   if (tenants.empty())
     return success();
@@ -121,8 +123,9 @@ LogicalResult tileir::poolSharedMemory(RewriterBase &rewriter,
     b.setLoc(tenant.allocation->getLoc());
     Value buffer = tenant.allocation->getResult(0);
     rewriter.replaceAllUsesWith(
-        buffer, PlaceOp::create(b, buffer.getType(), pool,
-                                arith::ConstantIndexOp::create(b, tenant.offset)));
+        buffer,
+        PlaceOp::create(b, buffer.getType(), pool,
+                        arith::ConstantIndexOp::create(b, tenant.offset)));
   }
   for (const Tenant &tenant : tenants)
     rewriter.eraseOp(tenant.allocation);

@@ -75,7 +75,8 @@ static SmallVector<Channel, 0> findChannels(gpu::LaunchOp kernel) {
     }
     hasStages |= getStages(copy) > 1;
     if (channels.empty() || !channels.back().add({*staged, *boxes}))
-      channels.emplace_back(getStages(copy), clusterSize).add({*staged, *boxes});
+      channels.emplace_back(getStages(copy), clusterSize)
+          .add({*staged, *boxes});
   }
   if (!hasStages)
     channels.clear();
@@ -110,7 +111,8 @@ SkeletonBuilder::SkeletonBuilder(ImplicitLocOpBuilder &b, gpu::LaunchOp kernel,
   for (const Channel &channel : channels) {
     CopyOp last = channel.getLastCopy();
     turns[last] = &channel;
-    for (Operation *op = last->getParentOp(); op != kernel; op = op->getParentOp())
+    for (Operation *op = last->getParentOp(); op != kernel;
+         op = op->getParentOp())
       needed.insert(op);
     SmallVector<Value> values = *getControls(last);
     for (Channel::Transfer transfer : channel.getTransfers())
@@ -143,8 +145,9 @@ void SkeletonBuilder::build(Operation *op) {
   Operation *copy;
   if (auto loop = dyn_cast<ForOp>(op)) {
     // Nothing here is worth unrolling.
-    auto own = ForOp::create(
-        b, getOperand(0), loop.isOnGpuAxis() ? loop.getKind() : LoopKind::Serial);
+    auto own =
+        ForOp::create(b, getOperand(0),
+                      loop.isOnGpuAxis() ? loop.getKind() : LoopKind::Serial);
     if (std::optional<int64_t> rows = loop.getHint(LoopHint::Persistent))
       own.setHint(LoopHint::Persistent, *rows);
     mapping.map(loop.getInductionVar(), own.getInductionVar());
@@ -162,22 +165,24 @@ void SkeletonBuilder::build(Operation *op) {
 // Stores
 //===----------------------------------------------------------------------===//
 
-/// Whether nothing in the kernel waits for `store`, or could be overtaken by it.
+/// Whether nothing in the kernel waits for `store`, or could be overtaken by
+/// it.
 static bool mayFinishLate(StoreOp store, gpu::LaunchOp kernel) {
   return llvm::all_of(getEnclosingLoops(store, kernel),
                       std::mem_fn(&ForOp::isOnGpuBlocks)) &&
          getControls(store) &&
          llvm::all_of(collectAccesses(kernel), [&](const Access &access) {
-           if (access.op == store || !mayOverlap(access.memref, store.getMemref()))
+           if (access.op == store ||
+               !mayOverlap(access.memref, store.getMemref()))
              return true;
            Operation *op = store->getBlock()->findAncestorOpInBlock(*access.op);
            return !access.isWrite && op && op->isBeforeInBlock(store);
          });
 }
 
-/// Sends `store` through a buffer of its own, which TMA empties while the workers
-/// go on. That pays for elements of 16 bits, of which a thread has only pairs.
-/// Returns the bytes taken, which are no more than `room`.
+/// Sends `store` through a buffer of its own, which TMA empties while the
+/// workers go on. That pays for elements of 16 bits, of which a thread has only
+/// pairs. Returns the bytes taken, which are no more than `room`.
 static int64_t storeByTma(RewriterBase &rewriter, StoreOp store,
                           gpu::LaunchOp kernel, Value isLeader, int64_t room) {
   FragType type = store.getValue().getType();
@@ -225,7 +230,8 @@ static void moveRegisters(gpu::LaunchOp kernel, scf::IfOp roles,
     return;
   int64_t forWorkers = llvm::alignDown(
       (atLaunch * all - forProducer * kProducerThreads) / workers, unit);
-  auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), roles.thenBlock());
+  auto b =
+      ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), roles.thenBlock());
   NVVM::SetMaxRegisterOp::create(b, std::min(forWorkers, mostUseful),
                                  NVVM::SetMaxRegisterAction::increase);
   b.setInsertionPointToStart(roles.elseBlock());
@@ -246,7 +252,8 @@ void tileir::addProducer(RewriterBase &rewriter, gpu::LaunchOp kernel,
   if (channels.empty())
     return;
   SmallVector<StoreOp> stores = collectOps<StoreOp>(kernel);
-  llvm::erase_if(stores, [&](StoreOp op) { return !mayFinishLate(op, kernel); });
+  llvm::erase_if(stores,
+                 [&](StoreOp op) { return !mayFinishLate(op, kernel); });
   bool isMulticast = llvm::any_of(channels, std::mem_fn(&Channel::isMulticast));
 
   ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
@@ -256,8 +263,7 @@ void tileir::addProducer(RewriterBase &rewriter, gpu::LaunchOp kernel,
   ForOp root = *kernel.getBody().getOps<ForOp>().begin();
   b.setInsertionPoint(root);
   auto compare = [&](arith::CmpIPredicate predicate, Value lhs, int64_t rhs) {
-    return arith::CmpIOp::create(b, predicate, lhs,
-                                 getInt(b, rhs));
+    return arith::CmpIOp::create(b, predicate, lhs, getInt(b, rhs));
   };
   for (Channel &channel : channels)
     channel.allocate(b, kernel);
@@ -283,10 +289,11 @@ void tileir::addProducer(RewriterBase &rewriter, gpu::LaunchOp kernel,
   moveRegisters(kernel, roles, target);
 
   b.setInsertionPoint(roles.elseYield());
-  buildIf(b, compare(arith::CmpIPredicate::eq, warp, workers >> kLaneBits), [&] {
-    buildIf(b, NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()),
-            [&] { SkeletonBuilder(b, kernel, channels).build(root); });
-  });
+  buildIf(b, compare(arith::CmpIPredicate::eq, warp, workers >> kLaneBits),
+          [&] {
+            buildIf(b, NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()),
+                    [&] { SkeletonBuilder(b, kernel, channels).build(root); });
+          });
 
   rewriter.moveOpBefore(root, roles.thenYield());
   // Barriers, and the gaps that alignment leaves, fit in this.

@@ -71,7 +71,8 @@ static bool staysUnchanged(LoadOp load) {
   return llvm::all_of(load.getMemref().getUsers(), [&](Operation *user) {
     return isa<LoadOp, DotOp, memref::LoadOp>(user) ||
            (isa<CopyOp, StoreOp>(user) &&
-            user->getBlock() == load->getBlock() && user->isBeforeInBlock(load));
+            user->getBlock() == load->getBlock() &&
+            user->isBeforeInBlock(load));
   });
 }
 
@@ -125,8 +126,8 @@ Factor ProductBuilder::toBuffer(Factor factor, bool isDepthMajor) {
     if (!isTile(factor.value) && bytes == 1) {
       Bits order(llvm::drop_begin(getBitsOf(getShapeOf(tile), 1), 2));
       llvm::append_range(order, llvm::reverse(getBitsOf(getShapeOf(tile), 0)));
-      tile = convert(tile, Distribution::deal(countBits(getShapeOf(tile)), order,
-                                              threads));
+      tile = convert(tile, Distribution::deal(countBits(getShapeOf(tile)),
+                                              order, threads));
     }
     factor.depthDimension = 1;
   }
@@ -163,8 +164,8 @@ Distribution ProductBuilder::embed(StringRef fragment,
       ->move(positions, countBits(tileShape));
 }
 
-/// Gives the warps that `sums` leaves over the top bits of its rows and columns,
-/// from those numbers on. Squarer parts load less for each product.
+/// Gives the warps that `sums` leaves over the top bits of its rows and
+/// columns, from those numbers on. Squarer parts load less for each product.
 void ProductBuilder::dealWarps(Distribution &sums, int firstRow,
                                int firstColumn, bool rowsFirst) {
   Bits rows = getBitsOf(shape, 0), columns = getBitsOf(shape, 1);
@@ -229,8 +230,8 @@ Value ProductBuilder::buildOnWarps(Factor lhs, Factor rhs, Value sum) {
   return sum;
 }
 
-/// Each thread has a small block of the result, and takes a few steps along K at
-/// a time.
+/// Each thread has a small block of the result, and takes a few steps along K
+/// at a time.
 Value ProductBuilder::buildOnLanes(Factor lhs, Factor rhs, Value sum) {
   for (Factor *factor : {&lhs, &rhs})
     if (isTile(factor->value))
@@ -241,7 +242,8 @@ Value ProductBuilder::buildOnLanes(Factor lhs, Factor rhs, Value sum) {
   int firstColumn = columns.size() >= 6 && rhs.depthDimension == 0 ? 2 : 0;
   Bits lanes(ArrayRef(columns).drop_front(firstColumn).take_front(3));
   llvm::append_range(lanes, ArrayRef(rows).drop_front(firstRow).take_front(2));
-  Distribution sums = Distribution::deal(countBits(shape), lanes, 1 << kLaneBits);
+  Distribution sums =
+      Distribution::deal(countBits(shape), lanes, 1 << kLaneBits);
   dealWarps(sums, firstRow + 2, firstColumn + 3, /*rowsFirst=*/false);
 
   int64_t step = std::min<int64_t>(depth, 4);
@@ -251,11 +253,12 @@ Value ProductBuilder::buildOnLanes(Factor lhs, Factor rhs, Value sum) {
   b.setInsertionPointToStart(loop.getBody());
   Value start = (IndexExpr::symbol(loop.getInductionVar()) * step)
                     .materialize(b, b.getLoc());
-  Value left = getSlice(lhs, 1, start, step), right = getSlice(rhs, 0, start, step);
+  Value left = getSlice(lhs, 1, start, step),
+        right = getSlice(rhs, 0, start, step);
   Value total = loop.getRegionIterArgs().front();
   for (int64_t k : llvm::seq(step)) {
-    Value column = ExtractOp::create(b, FragType::get({shape[0], 1}, type), left,
-                                     ArrayRef<int64_t>{0, k});
+    Value column = ExtractOp::create(b, FragType::get({shape[0], 1}, type),
+                                     left, ArrayRef<int64_t>{0, k});
     Value row = ExtractOp::create(b, FragType::get({1, shape[1]}, type), right,
                                   ArrayRef<int64_t>{k, 0});
     total = MapOp::create(b, shape, {total, column, row},

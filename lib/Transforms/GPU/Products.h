@@ -7,9 +7,9 @@
 
 namespace mlir::tileir {
 
-/// Rewrites `dot` into what one kind of instruction can do. A `tile.dot` that is
-/// left has layouts on all its tiles. It stands for `wgmma` if its second factor
-/// is a buffer, and otherwise for one step of `mma.sync`.
+/// Rewrites `dot` into what one kind of instruction can do. A `tile.dot` that
+/// is left has layouts on all its tiles. It stands for `wgmma` if its second
+/// factor is a buffer, and otherwise for one step of `mma.sync`.
 void chooseProduct(RewriterBase &rewriter, DotOp dot, const GpuTarget &target);
 
 Value loadWhole(ImplicitLocOpBuilder &b, Value buffer);

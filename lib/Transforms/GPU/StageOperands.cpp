@@ -18,7 +18,8 @@ Value tileir::loadWhole(ImplicitLocOpBuilder &b, Value buffer) {
 /// Only a copy from global memory into a shared buffer gains from being one op.
 static void splitCopy(RewriterBase &rewriter, CopyOp copy) {
   Value target = copy.getTarget();
-  if (isInGlobalMemory(copy.getMemref()) && isShared(target) && isAllocation(target))
+  if (isInGlobalMemory(copy.getMemref()) && isShared(target) &&
+      isAllocation(target))
     return;
   ImplicitLocOpBuilder b(copy.getLoc(), copy);
   Value tile = LoadOp::create(
@@ -29,7 +30,8 @@ static void splitCopy(RewriterBase &rewriter, CopyOp copy) {
 }
 
 static bool isPlainGlobalLoad(LoadOp load) {
-  return !load.getMask() && !load.getFill() && isInGlobalMemory(load.getMemref());
+  return !load.getMask() && !load.getFill() &&
+         isInGlobalMemory(load.getMemref());
 }
 
 /// Makes one op of a load that is only stored to all of a shared buffer.
@@ -55,7 +57,8 @@ bool tileir::isWholeSharedBuffer(const Window &window) {
          llvm::all_of(window.starts, isZeroInteger);
 }
 
-/// Whether `tile` is a factor of a product, or with `throughMaps` goes into one.
+/// Whether `tile` is a factor of a product, or with `throughMaps` goes into
+/// one.
 static bool feedsProduct(Value tile, bool throughMaps) {
   SetVector<Value> reached;
   reached.insert(tile);
@@ -77,8 +80,8 @@ static bool isWorthStaging(LoadOp load) {
   if (!steps || !isPlainGlobalLoad(load) || load.getType().getRank() > 2)
     return false;
   auto loop = dyn_cast<ForOp>(load->getParentOp());
-  bool hasWideRows =
-      steps->elementBytes << steps->getContiguousBits().size() >= kMaxAccessBytes;
+  bool hasWideRows = steps->elementBytes << steps->getContiguousBits().size() >=
+                     kMaxAccessBytes;
   return (hasWideRows && loop && loop.getHint(LoopHint::Stages) > 1) ||
          feedsProduct(load, /*throughMaps=*/hasWideRows);
 }

@@ -45,7 +45,8 @@ void TensorCopy::describe(gpu::LaunchOp kernel) {
   Value source = window.memref;
   int64_t rank = window.getType().getRank();
   if (!window.ends.empty()) {
-    SmallVector<OpFoldResult> sizes = memref::getMixedSizes(b, b.getLoc(), source);
+    SmallVector<OpFoldResult> sizes =
+        memref::getMixedSizes(b, b.getLoc(), source);
     for (auto [dimension, end] : llvm::zip(window.along, window.ends))
       sizes[dimension] =
           IndexExpr::min(IndexExpr::of(sizes[dimension]), IndexExpr::of(end))
@@ -64,7 +65,9 @@ void TensorCopy::describe(gpu::LaunchOp kernel) {
 void TensorCopy::visitBoxes(ImplicitLocOpBuilder &b, ValueRange starts,
                             Value buffer, BoxVisitor visit) const {
   auto constant = [&](int64_t n) { return getInt(b, n); };
-  auto add = [&](Value x, Value y) { return b.createOrFold<arith::AddIOp>(x, y); };
+  auto add = [&](Value x, Value y) {
+    return b.createOrFold<arith::AddIOp>(x, y);
+  };
   // A window that starts further out than this is outside all the same.
   constexpr int64_t reach = int64_t(3) << 29;
   SmallVector<Value> first = llvm::map_to_vector(starts, [&](Value start) {
@@ -83,7 +86,8 @@ void TensorCopy::visitBoxes(ImplicitLocOpBuilder &b, ValueRange starts,
         b, NVVM::BlockInClusterIdXOp::create(b, b.getI32Type()),
         constant(boxRows));
 
-  // A swizzled buffer holds each strip of columns whole, and any other each row.
+  // A swizzled buffer holds each strip of columns whole, and any other each
+  // row.
   int64_t rowStep = swizzleBytes ? boxColumns : columns;
   int64_t columnStep = swizzleBytes ? rows : 1;
   for (int64_t column = 0; column < columns; column += boxColumns) {
@@ -93,9 +97,9 @@ void TensorCopy::visitBoxes(ImplicitLocOpBuilder &b, ValueRange starts,
       coordinates[window.along.front()] = add(first[window.along.front()], row);
       coordinates.back() = add(coordinates.back(), constant(column));
       std::ranges::reverse(coordinates);
-      Value offset =
-          add(b.createOrFold<arith::MulIOp>(row, constant(rowStep * elementBytes)),
-              constant(column * columnStep * elementBytes));
+      Value offset = add(
+          b.createOrFold<arith::MulIOp>(row, constant(rowStep * elementBytes)),
+          constant(column * columnStep * elementBytes));
       visit(map,
             LLVM::GEPOp::create(b, base.getType(), b.getI8Type(), base,
                                 ValueRange(offset)),
@@ -111,14 +115,14 @@ void TensorCopy::load(ImplicitLocOpBuilder &b, ValueRange starts, Value buffer,
   Value receivers;
   if (isMulticast())
     receivers = arith::ConstantIntOp::create(b, (1 << sharers) - 1, 16);
-  visitBoxes(b, starts, buffer,
-             [&](Value map, Value address, ValueRange coordinates) {
-               NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(
-                   b, LLVM::AddrSpaceCastOp::create(b, inCluster, address), map,
-                   coordinates, full, ValueRange(), receivers,
-                   /*l2CacheHint=*/Value(), NVVM::TMALoadMode::TILE,
-                   /*isCTAOnly=*/false, /*group=*/nullptr, /*predicate=*/Value());
-             });
+  visitBoxes(
+      b, starts, buffer, [&](Value map, Value address, ValueRange coordinates) {
+        NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp::create(
+            b, LLVM::AddrSpaceCastOp::create(b, inCluster, address), map,
+            coordinates, full, ValueRange(), receivers,
+            /*l2CacheHint=*/Value(), NVVM::TMALoadMode::TILE,
+            /*isCTAOnly=*/false, /*group=*/nullptr, /*predicate=*/Value());
+      });
 }
 
 void TensorCopy::store(ImplicitLocOpBuilder &b, ValueRange starts,

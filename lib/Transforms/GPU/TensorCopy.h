@@ -7,8 +7,8 @@
 
 namespace mlir::tileir {
 
-/// How TMA moves a window to or from a shared buffer: as boxes of one shape, each
-/// contiguous in the buffer.
+/// How TMA moves a window to or from a shared buffer: as boxes of one shape,
+/// each contiguous in the buffer.
 class TensorCopy {
 public:
   /// Nothing unless TMA can make `access`, and knows the layout of `buffer`.
@@ -22,8 +22,8 @@ public:
   /// Lets the host make the descriptor, in front of `kernel`.
   void describe(gpu::LaunchOp kernel);
 
-  /// Starts the copy, in one thread, with the window at `starts`. The bytes that
-  /// arrive count on the mbarrier `full`.
+  /// Starts the copy, in one thread, with the window at `starts`. The bytes
+  /// that arrive count on the mbarrier `full`.
   void load(ImplicitLocOpBuilder &b, ValueRange starts, Value buffer,
             Value full) const;
   void store(ImplicitLocOpBuilder &b, ValueRange starts, Value buffer) const;

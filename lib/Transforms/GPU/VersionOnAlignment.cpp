@@ -58,11 +58,13 @@ void HostTest::require(const Assumption &assumption) {
       number = arith::AddIOp::create(
           b, number,
           arith::MulIOp::create(
-              b, memref::ExtractStridedMetadataOp::create(b, memref).getOffset(),
+              b,
+              memref::ExtractStridedMetadataOp::create(b, memref).getOffset(),
               constant(getElementBytes(getElementTypeOf(memref)))));
   }
   require(arith::CmpIPredicate::eq,
-          arith::AndIOp::create(b, number, constant(assumption.divisor - 1)), 0);
+          arith::AndIOp::create(b, number, constant(assumption.divisor - 1)),
+          0);
 }
 
 /// Whether a tensor map can describe `window`, which is aligned to 16 bytes.
@@ -71,8 +73,9 @@ static bool fitsTensorMap(const Window &window, gpu::LaunchOp kernel,
                           HostTest *test) {
   MemRefType type = window.getType();
   if (isDefinedInside(window.memref, kernel) || layout::MemoryAttr::of(type) ||
-      window.memref.getDefiningOp<memref::GetGlobalOp>() || type.getRank() > 5 ||
-      window.shape.size() > 2 || type.getElementType().isIndex() ||
+      window.memref.getDefiningOp<memref::GetGlobalOp>() ||
+      type.getRank() > 5 || window.shape.size() > 2 ||
+      type.getElementType().isIndex() ||
       window.along.back() != type.getRank() - 1 || !type.isLastDimUnitStride())
     return false;
   SmallVector<IndexExpr> extents = llvm::map_to_vector(
@@ -95,7 +98,8 @@ static bool fitsTensorMap(const Window &window, gpu::LaunchOp kernel,
             ? !test
             : !mayFit(stride, kMaxTensorStride) ||
                   stride * getElementBytes(type.getElementType()) %
-                          kMaxAccessBytes != 0)
+                          kMaxAccessBytes !=
+                      0)
       return false;
 
   for (const IndexExpr &extent : extents)

@@ -63,8 +63,9 @@ std::optional<Matrices> Matrices::find(const Steps &steps,
   if (steps.elementBytes > wordBytes || llvm::is_contained(lanes, kNoBit) ||
       steps.elementBytes << contiguous.size() < kMaxAccessBytes)
     return std::nullopt;
-  ArrayRef<int> row = ArrayRef(contiguous).take_front(
-      llvm::Log2_64(kMaxAccessBytes / steps.elementBytes));
+  ArrayRef<int> row =
+      ArrayRef(contiguous)
+          .take_front(llvm::Log2_64(kMaxAccessBytes / steps.elementBytes));
   Bits spare = distribution.getRegisterBits();
 
   Matrices matrices = {Bits(row.drop_back(2)), 1, distribution, false};
@@ -91,7 +92,8 @@ std::optional<Matrices> Matrices::find(const Steps &steps,
   return matrices;
 }
 
-/// The matrices of the access `op`, if it is to shared memory and needs no mask.
+/// The matrices of the access `op`, if it is to shared memory and needs no
+/// mask.
 static std::optional<Matrices> findMatrices(Operation *op, const Window &window,
                                             const WindowAccess &access,
                                             const Distribution &distribution) {
@@ -110,10 +112,11 @@ static void loadMatrices(ThreadBuilder &b, LoadOp op, const Matrices &matrices,
                          Registers &result) {
   WindowAccess rows(b, op, *Window::of(op), matrices.rows);
   Type word = b.getI32Type();
-  Type words = matrices.count == 1
-                   ? word
-                   : LLVM::LLVMStructType::getLiteral(
-                         b.getContext(), SmallVector<Type>(matrices.count, word));
+  Type words =
+      matrices.count == 1
+          ? word
+          : LLVM::LLVMStructType::getLiteral(
+                b.getContext(), SmallVector<Type>(matrices.count, word));
   forEachGroup(result, matrices.registerBits, [&](ArrayRef<int64_t> indices) {
     Value loaded = NVVM::LdMatrixOp::create(
         b, words, rows.getPointer(indices.front()), matrices.count,
@@ -122,14 +125,15 @@ static void loadMatrices(ThreadBuilder &b, LoadOp op, const Matrices &matrices,
     SmallVector<Value> elements;
     for (int64_t number : llvm::seq(matrices.count))
       elements.append(b.unpack(
-          words == word ? loaded : LLVM::ExtractValueOp::create(b, loaded, number),
+          words == word ? loaded
+                        : LLVM::ExtractValueOp::create(b, loaded, number),
           op.getType().getElementType()));
     result.write(indices, elements);
   });
 }
 
-static void storeMatrices(ThreadBuilder &b, StoreOp op, const Matrices &matrices,
-                          const Registers &source) {
+static void storeMatrices(ThreadBuilder &b, StoreOp op,
+                          const Matrices &matrices, const Registers &source) {
   buildIf(b, b.isFirstHolder(source.distribution), [&] {
     WindowAccess rows(b, op, *Window::of(op), matrices.rows);
     forEachGroup(source, matrices.registerBits, [&](ArrayRef<int64_t> indices) {
@@ -138,8 +142,8 @@ static void storeMatrices(ThreadBuilder &b, StoreOp op, const Matrices &matrices
       for (int64_t number : llvm::seq(matrices.count))
         words.push_back(b.pack(source.read(indices.slice(number * size, size)),
                                b.getI32Type()));
-      NVVM::StMatrixOp::create(b, rows.getPointer(indices.front()),
-                               words, getOrder(matrices),
+      NVVM::StMatrixOp::create(b, rows.getPointer(indices.front()), words,
+                               getOrder(matrices),
                                b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
                                NVVM::LdStMatrixEltType::B16);
     });
@@ -154,8 +158,8 @@ static Value getFill(ThreadBuilder &b, Value given, Type type) {
   return given ? given : arith::ConstantOp::create(b, b.getZeroAttr(type));
 }
 
-static Value getMask(ThreadBuilder &b, WindowAccess &access, const Window &window,
-                     RegisterFile get, int64_t index) {
+static Value getMask(ThreadBuilder &b, WindowAccess &access,
+                     const Window &window, RegisterFile get, int64_t index) {
   return b.both(access.getMask(index),
                 window.mask ? get(window.mask).at(index) : Value());
 }
@@ -170,16 +174,17 @@ void tileir::lowerLoad(ThreadBuilder &b, LoadOp op, RegisterFile get,
   Type type = op.getType().getElementType();
   Value fill = getFill(b, op.getFill(), type);
   std::optional<Steps> steps = Steps::of(window);
-  Bits bits = steps ? getVectorBits(*steps, result.distribution, getVectorLength(op))
-                    : Bits();
+  Bits bits =
+      steps ? getVectorBits(*steps, result.distribution, getVectorLength(op))
+            : Bits();
   forEachGroup(result, bits, [&](ArrayRef<int64_t> indices) {
     Value mask = getMask(b, access, window, get, indices.front());
     if (!steps) {
       result.at(indices.front()) = b.choose(
           mask,
           [&] {
-            return memref::LoadOp::create(b, window.memref,
-                                          access.getSubscripts(indices.front()));
+            return memref::LoadOp::create(
+                b, window.memref, access.getSubscripts(indices.front()));
           },
           [&] { return fill; });
       return;
@@ -208,10 +213,12 @@ void tileir::lowerStore(ThreadBuilder &b, StoreOp op, RegisterFile get,
 
   Value isOwner = b.isFirstHolder(source.distribution);
   std::optional<Steps> steps = Steps::of(window);
-  Bits bits = steps ? getVectorBits(*steps, source.distribution, getVectorLength(op))
-                    : Bits();
+  Bits bits =
+      steps ? getVectorBits(*steps, source.distribution, getVectorLength(op))
+            : Bits();
   forEachGroup(source, bits, [&](ArrayRef<int64_t> indices) {
-    Value mask = b.both(isOwner, getMask(b, access, window, get, indices.front()));
+    Value mask =
+        b.both(isOwner, getMask(b, access, window, get, indices.front()));
     Value pointer = steps ? access.getPointer(indices.front()) : Value();
     buildIf(b, mask, [&] {
       if (steps)
@@ -224,7 +231,8 @@ void tileir::lowerStore(ThreadBuilder &b, StoreOp op, RegisterFile get,
   });
 }
 
-void tileir::lowerAtomicAdd(ThreadBuilder &b, AtomicAddOp op, RegisterFile get) {
+void tileir::lowerAtomicAdd(ThreadBuilder &b, AtomicAddOp op,
+                            RegisterFile get) {
   Window window = *Window::of(op);
   const Registers &source = get(op.getValue());
   WindowAccess access(b, op, window, source.distribution);
@@ -243,7 +251,8 @@ void tileir::lowerCopy(ThreadBuilder &b, CopyOp op) {
   Window source = *Window::of(op), target = Window::getWhole(b, op.getTarget());
   Steps steps = *Steps::of(source);
   int64_t length = getCopyLength(op);
-  Bits bits(ArrayRef<int>(steps.getContiguousBits()).take_front(llvm::Log2_64(length)));
+  Bits bits(ArrayRef<int>(steps.getContiguousBits())
+                .take_front(llvm::Log2_64(length)));
   Registers parts(getCoalesced(source, 1, b.getNumThreads(), /*kept=*/bits));
   WindowAccess from(b, op, source, parts.distribution);
   WindowAccess to(b, op, target, parts.distribution);
@@ -255,7 +264,8 @@ void tileir::lowerCopy(ThreadBuilder &b, CopyOp op) {
   forEachGroup(parts, bits, [&](ArrayRef<int64_t> indices) {
     Value read = from.getPointer(indices.front()), bytesRead;
     if (Value mask = from.getMask(indices.front()))
-      bytesRead = arith::SelectOp::create(b, mask, b.getInt(bytes), b.getInt(0));
+      bytesRead =
+          arith::SelectOp::create(b, mask, b.getInt(bytes), b.getInt(0));
     Value written = to.getPointer(indices.front());
     buildIf(b, isOwner, [&] {
       NVVM::CpAsyncOp::create(b, written, read, bytes, cache, bytesRead);
@@ -275,11 +285,13 @@ void tileir::lowerGather(ThreadBuilder &b, GatherOp op, RegisterFile get,
     Value mask = op.getMask() ? get(op.getMask()).at(index) : Value();
     SmallVector<Value> subscripts;
     for (auto [tile, size] : llvm::zip(op.getIndices(), sizes))
-      mask = b.both(mask, arith::CmpIOp::create(
-                              b, arith::CmpIPredicate::ult,
-                              subscripts.emplace_back(get(tile).at(index)), size));
+      mask =
+          b.both(mask, arith::CmpIOp::create(
+                           b, arith::CmpIPredicate::ult,
+                           subscripts.emplace_back(get(tile).at(index)), size));
     result.at(index) = b.choose(
-        mask, [&] { return memref::LoadOp::create(b, op.getMemref(), subscripts); },
+        mask,
+        [&] { return memref::LoadOp::create(b, op.getMemref(), subscripts); },
         [&] { return fill; });
   }
 }

@@ -28,8 +28,8 @@ static void inlineBody(RewriterBase &rewriter, ForOp loop, Value index) {
   rewriter.eraseOp(loop);
 }
 
-/// Each cluster starts at its own number and steps by the number of clusters, so
-/// a grid of any size is right.
+/// Each cluster starts at its own number and steps by the number of clusters,
+/// so a grid of any size is right.
 static scf::ForOp createGridLoop(IndexBuilder &b, unsigned axis, Value extent,
                                  int64_t clusterSize) {
   Value blocks = b.constant(axis == 0 ? clusterSize : 1);
@@ -41,16 +41,17 @@ static scf::ForOp createGridLoop(IndexBuilder &b, unsigned axis, Value extent,
 static void lowerBlockLoop(RewriterBase &rewriter, ForOp loop,
                            int64_t clusterSize) {
   IndexBuilder b(loop.getLoc(), loop);
-  scf::ForOp strided = createGridLoop(b, getAxis(loop), loop.getExtent(), clusterSize);
+  scf::ForOp strided =
+      createGridLoop(b, getAxis(loop), loop.getExtent(), clusterSize);
   rewriter.moveOpBefore(loop, strided.getBody()->getTerminator());
   inlineBody(rewriter, loop, strided.getInductionVar());
 }
 
-/// Counts through all loops on blocks as one. The last two go in strips of `rows`
-/// rows, down each column of a strip first, so that blocks that run together
-/// share both rows and columns in the cache.
-static void lowerPersistentLoops(RewriterBase &rewriter, ForOp root, int64_t rows,
-                                 int64_t clusterSize) {
+/// Counts through all loops on blocks as one. The last two go in strips of
+/// `rows` rows, down each column of a strip first, so that blocks that run
+/// together share both rows and columns in the cache.
+static void lowerPersistentLoops(RewriterBase &rewriter, ForOp root,
+                                 int64_t rows, int64_t clusterSize) {
   SmallVector<ForOp> loops = collectOps<ForOp>(root);
   llvm::erase_if(loops, [](ForOp loop) {
     return !loop.isOnGpuBlocks() || loop.getKind() == LoopKind::Cluster;
@@ -70,7 +71,8 @@ static void lowerPersistentLoops(RewriterBase &rewriter, ForOp root, int64_t row
   SmallVector<Value> indices;
   if (loops.size() > 1) {
     Value width = extents.pop_back_val(), height = extents.pop_back_val();
-    Value area = b.mul(width, height), perStrip = b.mul(width, b.constant(rows));
+    Value area = b.mul(width, height),
+          perStrip = b.mul(width, b.constant(rows));
     Value position = b.rem(rest, area);
     Value top = b.mul(b.div(position, perStrip), b.constant(rows));
     Value ownRows = arith::MinUIOp::create(
@@ -95,7 +97,8 @@ static void lowerThreadLoop(RewriterBase &rewriter, ForOp loop,
     index = b.rem(index, b.constant(shape[axis]));
   if (loop.getConstantExtent() != shape[axis])
     rewriter.moveOpBefore(
-        loop, GuardOp::create(b, index, loop.getExtent()).getBody()->getTerminator());
+        loop,
+        GuardOp::create(b, index, loop.getExtent()).getBody()->getTerminator());
   inlineBody(rewriter, loop, index);
 }
 

@@ -65,25 +65,28 @@ Registers &TileLowering::define(Value tile) {
 SmallVector<Value> TileLowering::expand(ValueRange values) {
   SmallVector<Value> numbers;
   for (Value value : values)
-    llvm::append_range(numbers, isTile(value) ? get(value).values : ArrayRef(value));
+    llvm::append_range(numbers,
+                       isTile(value) ? get(value).values : ArrayRef(value));
   return numbers;
 }
 
 /// Makes a copy of a loop or branch that hands on numbers in place of tiles.
 void TileLowering::lowerControlFlow(Operation *op) {
-  OperationState state(op->getLoc(), op->getName(), expand(op->getOperands()), {},
-                       op->getAttrs());
+  OperationState state(op->getLoc(), op->getName(), expand(op->getOperands()),
+                       {}, op->getAttrs());
   for (Value result : op->getResults())
     state.types.append(isTile(result) ? define(result).values.size() : 1,
-                       isTile(result) ? getElementTypeOf(result) : result.getType());
+                       isTile(result) ? getElementTypeOf(result)
+                                      : result.getType());
   for (Region &region : op->getRegions()) {
     Block *block = blocks.emplace_back(&region.front());
     state.addRegion()->takeBody(region);
     for (BlockArgument argument : llvm::to_vector(block->getArguments()))
       if (isTile(argument))
         for (Value &number : define(argument).values)
-          number = block->insertArgument(argument.getArgNumber(),
-                                         getElementTypeOf(argument), op->getLoc());
+          number =
+              block->insertArgument(argument.getArgNumber(),
+                                    getElementTypeOf(argument), op->getLoc());
   }
   auto next = static_cast<OpBuilder &>(b).create(state)->result_begin();
   for (Value result : op->getResults()) {
@@ -98,9 +101,10 @@ void TileLowering::lowerControlFlow(Operation *op) {
 void TileLowering::lowerElementwise(Operation *op,
                                     function_ref<Value(ValueRange)> compute) {
   Value result = op->getResult(0);
-  SmallVector<Bits> positions = llvm::map_to_vector(op->getOperands(), [&](Value input) {
-    return matchBits(getShapeOf(result), getShapeOf(input));
-  });
+  SmallVector<Bits> positions =
+      llvm::map_to_vector(op->getOperands(), [&](Value input) {
+        return matchBits(getShapeOf(result), getShapeOf(input));
+      });
   Registers &own = define(result);
   for (int64_t index : own.getIndices()) {
     SmallVector<Value> elements;
@@ -117,7 +121,8 @@ void TileLowering::lowerIota(IotaOp op) {
   for (int64_t index : own.getIndices())
     own.at(index) = convertScalarToDtype(
         b, b.getLoc(),
-        b.createOrFold<arith::AddIOp>(first, b.getInt(extractBits(index, bits))),
+        b.createOrFold<arith::AddIOp>(first,
+                                      b.getInt(extractBits(index, bits))),
         op.getType().getElementType(), /*isUnsignedCast=*/true);
 }
 
@@ -149,7 +154,8 @@ void TileLowering::lowerMove(Operation *op, ArrayRef<int> sourceBits,
                              int64_t offset) {
   Registers &own = define(op->getResult(0));
   for (int64_t index : own.getIndices())
-    own.at(index) = get(op->getOperand(0)).at(depositBits(index, sourceBits) | offset);
+    own.at(index) =
+        get(op->getOperand(0)).at(depositBits(index, sourceBits) | offset);
 }
 
 void TileLowering::lower(Operation *any) {
@@ -165,15 +171,17 @@ void TileLowering::lower(Operation *any) {
       .Case([&](IotaOp op) { lowerIota(op); })
       .Case([&](ReduceOp op) { lowerReduce(op); })
       .Case([&](MapOp op) {
-        lowerElementwise(op, [&](ValueRange x) { return op.buildElement(b, x); });
+        lowerElementwise(op,
+                         [&](ValueRange x) { return op.buildElement(b, x); });
       })
       .Case([&](BroadcastOp op) {
         lowerElementwise(op, [](ValueRange x) { return x.front(); });
       })
       .Case([&](ShapeCastOp op) { define(op) = get(op.getSource()); })
       .Case([&](TransposeOp op) {
-        lowerMove(op, permuteBits(op.getType().getShape(),
-                                  invertPermutationVector(op.getPermutation())));
+        lowerMove(op,
+                  permuteBits(op.getType().getShape(),
+                              invertPermutationVector(op.getPermutation())));
       })
       .Case([&](ExtractOp op) {
         ArrayRef<int64_t> whole = getShapeOf(op.getSource());
@@ -221,7 +229,8 @@ static void useInstruction(RewriterBase &rewriter, Operation *op) {
   Value x = op->getOperand(0);
   if (auto truncate = dyn_cast<arith::TruncFOp>(op);
       truncate && truncate.getType().isBF16() && !truncate.getRoundingmode())
-    return rewriter.replaceOp(op, LLVM::FPTruncOp::create(b, b.getBF16Type(), x));
+    return rewriter.replaceOp(op,
+                              LLVM::FPTruncOp::create(b, b.getBF16Type(), x));
   if (!isa<math::ExpOp, math::Exp2Op>(op))
     return;
   arith::FastMathFlags flags =
@@ -230,7 +239,8 @@ static void useInstruction(RewriterBase &rewriter, Operation *op) {
     return;
   if (isa<math::ExpOp>(op))
     x = arith::MulFOp::create(
-        b, x, arith::ConstantOp::create(b, b.getF32FloatAttr(std::numbers::log2e)),
+        b, x,
+        arith::ConstantOp::create(b, b.getF32FloatAttr(std::numbers::log2e)),
         flags);
   rewriter.replaceOp(op, LLVM::CallIntrinsicOp::create(
                              b, b.getF32Type(),
@@ -247,9 +257,9 @@ static void lowerBarriers(RewriterBase &rewriter, gpu::LaunchOp kernel) {
     if (needsFence)
       fenceAsyncProxy(b);
     if (hasProducer(kernel))
-      NVVM::BarrierOp::create(b, Type(), getInt(b, workersBarrier),
-                              getInt(b, getWorkers(kernel)),
-                              /*reductionOp=*/nullptr, /*reductionPredicate=*/Value());
+      NVVM::BarrierOp::create(
+          b, Type(), getInt(b, workersBarrier), getInt(b, getWorkers(kernel)),
+          /*reductionOp=*/nullptr, /*reductionPredicate=*/Value());
     else
       NVVM::Barrier0Op::create(b);
     rewriter.eraseOp(op);
@@ -271,14 +281,17 @@ static void lowerKernel(RewriterBase &rewriter, gpu::LaunchOp kernel,
   eraseDeadValues(rewriter, kernel);
 }
 
-/// Threads reach a buffer through a generic address. LLVM finds the space again.
+/// Threads reach a buffer through a generic address. LLVM finds the space
+/// again.
 static void lowerPlace(RewriterBase &rewriter, PlaceOp op) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  MemRefType type = MemRefType::Builder(op.getType())
-                        .setMemorySpace(op.getSource().getType().getMemorySpace());
+  MemRefType type =
+      MemRefType::Builder(op.getType())
+          .setMemorySpace(op.getSource().getType().getMemorySpace());
   Value view = memref::ViewOp::create(b, type, op.getSource(), op.getOffset(),
                                       ValueRange());
-  rewriter.replaceOp(op, b.createOrFold<memref::MemorySpaceCastOp>(op.getType(), view));
+  rewriter.replaceOp(
+      op, b.createOrFold<memref::MemorySpaceCastOp>(op.getType(), view));
 }
 
 LogicalResult tileir::lowerTiles(RewriterBase &rewriter, ModuleOp module,

@@ -18,8 +18,8 @@ static constexpr int64_t kDepthBytes = 32, kWordBytes = 4;
 /// The coordinates along `dimension` that a thread's registers add to those of
 /// its number, in steps of at least `step`.
 static SmallVector<int64_t> getRepeats(const Registers &tile,
-                                       ArrayRef<int64_t> shape, int64_t dimension,
-                                       int64_t step) {
+                                       ArrayRef<int64_t> shape,
+                                       int64_t dimension, int64_t step) {
   SmallVector<int64_t> repeats = {0};
   for (auto [position, bit] : llvm::enumerate(getBitsOf(shape, dimension)))
     if (int64_t(1) << position >= step && tile.distribution.isRegisterBit(bit))
@@ -39,16 +39,19 @@ static SmallVector<int64_t> getSumIndices(int64_t row, int64_t column,
   return indices;
 }
 
-/// The word of `factor` that starts at index `first`, and steps along K by `step`.
+/// The word of `factor` that starts at index `first`, and steps along K by
+/// `step`.
 static Value getWord(ThreadBuilder &b, const Registers &factor, int64_t first,
                      int64_t step, Type word) {
   SmallVector<Value> elements;
-  for (int64_t k : llvm::seq(kWordBytes / getElementBytes(factor.at(0).getType())))
+  for (int64_t k :
+       llvm::seq(kWordBytes / getElementBytes(factor.at(0).getType())))
     elements.push_back(factor.at(first + k * step));
   return b.pack(elements, word);
 }
 
-/// The four words of the first factor, for 16 rows from `row` and K from `k` on.
+/// The four words of the first factor, for 16 rows from `row` and K from `k`
+/// on.
 static SmallVector<Value> getLeftWords(ThreadBuilder &b, const Registers &lhs,
                                        int64_t depth, int64_t row, int64_t k,
                                        Type word) {
@@ -62,10 +65,11 @@ static SmallVector<Value> getLeftWords(ThreadBuilder &b, const Registers &lhs,
 
 static SmallVector<Value> getMembers(ThreadBuilder &b, Value aggregate) {
   auto type = cast<LLVM::LLVMStructType>(aggregate.getType());
-  return llvm::map_to_vector(
-      llvm::seq<int64_t>(type.getBody().size()), [&](int64_t position) -> Value {
-        return LLVM::ExtractValueOp::create(b, aggregate, position);
-      });
+  return llvm::map_to_vector(llvm::seq<int64_t>(type.getBody().size()),
+                             [&](int64_t position) -> Value {
+                               return LLVM::ExtractValueOp::create(b, aggregate,
+                                                                   position);
+                             });
 }
 
 static Type getAggregateType(ThreadBuilder &b, ValueRange members) {
@@ -98,8 +102,9 @@ static void multiplyOnWarps(ThreadBuilder &b, DotOp op, const Registers &lhs,
   SmallVector<int64_t> columns = getRepeats(sums, shape, 1, 8);
   SmallVector<std::array<Value, 2>> right;
   for (int64_t column : columns)
-    right.push_back({getWord(b, rhs, column, shape[1], word),
-                     getWord(b, rhs, depth / 2 * shape[1] + column, shape[1], word)});
+    right.push_back(
+        {getWord(b, rhs, column, shape[1], word),
+         getWord(b, rhs, depth / 2 * shape[1] + column, shape[1], word)});
   for (int64_t row : getRepeats(sums, shape, 0, 16)) {
     SmallVector<Value> left = getLeftWords(b, lhs, depth, row, 0, word);
     for (auto [column, words] : llvm::zip(columns, right)) {
@@ -120,15 +125,16 @@ static void multiplyOnWarps(ThreadBuilder &b, DotOp op, const Registers &lhs,
 //===----------------------------------------------------------------------===//
 
 static StringRef getConstraint(Value operand) {
-  return operand.getType().isF32()        ? "f"
+  return operand.getType().isF32()         ? "f"
          : operand.getType().isInteger(64) ? "l"
                                            : "r";
 }
 
-/// Builds `text`, which updates `tied` and reads `inputs`, and returns the former.
-/// Its operands are numbered `tied`, `tied` again, and `inputs`.
+/// Builds `text`, which updates `tied` and reads `inputs`, and returns the
+/// former. Its operands are numbered `tied`, `tied` again, and `inputs`.
 static SmallVector<Value> buildAssembly(ThreadBuilder &b, StringRef text,
-                                        ValueRange tied, ValueRange inputs = {}) {
+                                        ValueRange tied,
+                                        ValueRange inputs = {}) {
   SmallVector<std::string> constraints;
   for (Value operand : tied)
     constraints.push_back(("=" + getConstraint(operand)).str());
@@ -137,8 +143,9 @@ static SmallVector<Value> buildAssembly(ThreadBuilder &b, StringRef text,
   for (Value operand : inputs)
     constraints.push_back(getConstraint(operand).str());
   auto assembly = LLVM::InlineAsmOp::create(
-      b, getAggregateType(b, tied), llvm::to_vector(llvm::concat<Value>(tied, inputs)),
-      text, llvm::join(constraints, ","), /*has_side_effects=*/true,
+      b, getAggregateType(b, tied),
+      llvm::to_vector(llvm::concat<Value>(tied, inputs)), text,
+      llvm::join(constraints, ","), /*has_side_effects=*/true,
       /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
       /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr);
   return getMembers(b, assembly.getRes());
@@ -156,7 +163,8 @@ class SharedFactor {
 public:
   /// Warpgroups take the parts that `sums` gives them along its `dimension`.
   SharedFactor(ThreadBuilder &b, Value buffer, bool isDepthMajor,
-               const Registers &sums, ArrayRef<int64_t> shape, int64_t dimension);
+               const Registers &sums, ArrayRef<int64_t> shape,
+               int64_t dimension);
 
   /// For the rows or columns from `first` on, and K from `k` on.
   Value getDescriptor(int64_t first, int64_t k) const;
@@ -178,9 +186,9 @@ static constexpr int64_t kUnitBytes = 16;
 
 /// The hardware applies the swizzle, so this leaves it out.
 int64_t SharedFactor::getBytesTo(int64_t position, int64_t k) const {
-  return steps.elementBytes *
-         steps.getOffset(isDepthMajor ? position * extents[1] + k
-                                      : k * extents[1] + position);
+  return steps.elementBytes * steps.getOffset(isDepthMajor
+                                                  ? position * extents[1] + k
+                                                  : k * extents[1] + position);
 }
 
 SharedFactor::SharedFactor(ThreadBuilder &b, Value buffer, bool isDepthMajor,
@@ -219,20 +227,23 @@ Value SharedFactor::getDescriptor(int64_t first, int64_t k) const {
 /// `{$first, ...}`, for `count` operands.
 static std::string listOperands(size_t first, size_t count) {
   return "{" +
-         llvm::join(llvm::map_range(llvm::seq(first, first + count),
-                                    [](size_t n) { return "$" + llvm::utostr(n); }),
-                    ", ") +
+         llvm::join(
+             llvm::map_range(llvm::seq(first, first + count),
+                             [](size_t n) { return "$" + llvm::utostr(n); }),
+             ", ") +
          "}";
 }
 
 /// Adds the product of one step along K to `sums`, or with `overwrites` puts it
 /// there. `left` is a descriptor or four words.
-static SmallVector<Value> buildWgmma(ThreadBuilder &b, Type type, ValueRange sums,
-                                     ValueRange left, Value right,
-                                     bool overwrites, StringRef transposes) {
+static SmallVector<Value> buildWgmma(ThreadBuilder &b, Type type,
+                                     ValueRange sums, ValueRange left,
+                                     Value right, bool overwrites,
+                                     StringRef transposes) {
   StringRef name = isa<Float8E4M3FNType>(type) ? "e4m3"
-                   : isa<Float8E5M2Type>(type) ? "e5m2"
-                                               : stringifyMMATypes(getPtxType(type));
+                   : isa<Float8E5M2Type>(type)
+                       ? "e5m2"
+                       : stringifyMMATypes(getPtxType(type));
   size_t first = 2 * sums.size(), next = first + left.size();
   std::string text = llvm::formatv(
       "{{ .reg .pred p; setp.ne.b32 p, ${0}, 0; "
@@ -240,8 +251,8 @@ static SmallVector<Value> buildWgmma(ThreadBuilder &b, Type type, ValueRange sum
       "p{8}{9}; }",
       next + 1, 2 * sums.size(), kDepthBytes / getElementBytes(type),
       type.isInteger() ? "s32" : "f32", name, listOperands(0, sums.size()),
-      left.size() == 1 ? "$" + llvm::utostr(first) : listOperands(first, 4), next,
-      type.isInteger() ? "" : ", 1, 1", transposes);
+      left.size() == 1 ? "$" + llvm::utostr(first) : listOperands(first, 4),
+      next, type.isInteger() ? "" : ", 1, 1", transposes);
   SmallVector<Value> inputs = left;
   inputs.append({right, b.getInt(!overwrites)});
   return buildAssembly(b, text, sums, inputs);
@@ -249,13 +260,15 @@ static SmallVector<Value> buildWgmma(ThreadBuilder &b, Type type, ValueRange sum
 
 /// Adds the product of K from `firstK` to `endK` to `sums`, and waits for it.
 static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
-                                 int64_t firstK, int64_t endK, Registers &sums) {
+                                 int64_t firstK, int64_t endK,
+                                 Registers &sums) {
   constexpr int64_t maxWidth = 256;
   ArrayRef<int64_t> shape = op.getType().getShape();
   Type type = op.getFactorType();
   int64_t step = kDepthBytes / getElementBytes(type);
   SmallVector<int64_t> rows = getRepeats(sums, shape, 0, 64);
-  int64_t width = std::min<int64_t>(8 * getRepeats(sums, shape, 1, 8).size(), maxWidth);
+  int64_t width =
+      std::min<int64_t>(8 * getRepeats(sums, shape, 1, 8).size(), maxWidth);
 
   SharedFactor right(b, op.getRhs(), op.getRhsTransposed(), sums, shape, 1);
   std::optional<SharedFactor> left;
@@ -278,7 +291,8 @@ static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
     return matchPattern(sum, m_PosZeroFloat()) || matchPattern(sum, m_Zero());
   });
   if (isFresh)
-    llvm::fill(sums.values, LLVM::UndefOp::create(b, sums.values[0].getType()).getResult());
+    llvm::fill(sums.values,
+               LLVM::UndefOp::create(b, sums.values[0].getType()).getResult());
   else
     sums.values = pin(b, sums.values);
 
@@ -286,11 +300,12 @@ static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
   for (int64_t k = firstK; k < endK; k += step) {
     for (int64_t row : rows) {
       for (int64_t column : getRepeats(sums, shape, 1, width)) {
-        SmallVector<int64_t> indices = getSumIndices(row, column, width, shape[1]);
-        sums.write(indices,
-                   buildWgmma(b, type, sums.read(indices), leftOperands[{row, k}],
-                              right.getDescriptor(column, k),
-                              isFresh && k == firstK, transposes));
+        SmallVector<int64_t> indices =
+            getSumIndices(row, column, width, shape[1]);
+        sums.write(indices, buildWgmma(b, type, sums.read(indices),
+                                       leftOperands[{row, k}],
+                                       right.getDescriptor(column, k),
+                                       isFresh && k == firstK, transposes));
       }
     }
   }
@@ -313,8 +328,10 @@ void tileir::lowerDot(ThreadBuilder &b, DotOp op, RegisterFile get,
   constexpr int64_t period = 128;
   for (int64_t k = 0; k < op.getDepth(); k += period) {
     Registers part(result.distribution);
-    llvm::fill(part.values, arith::ConstantOp::create(b, b.getF32FloatAttr(0)).getResult());
-    multiplyOnWarpgroups(b, op, get, k, std::min(k + period, op.getDepth()), part);
+    llvm::fill(part.values,
+               arith::ConstantOp::create(b, b.getF32FloatAttr(0)).getResult());
+    multiplyOnWarpgroups(b, op, get, k, std::min(k + period, op.getDepth()),
+                         part);
     for (auto [sum, term] : llvm::zip(result.values, part.values))
       sum = arith::AddFOp::create(b, sum, term);
   }

@@ -20,9 +20,8 @@ void Registers::write(ArrayRef<int64_t> indices, ValueRange elements) {
 }
 
 SmallVector<int64_t> Registers::getIndices() const {
-  return llvm::map_to_vector(llvm::seq<int64_t>(values.size()), [&](int64_t n) {
-    return depositBits(n, bits);
-  });
+  return llvm::map_to_vector(llvm::seq<int64_t>(values.size()),
+                             [&](int64_t n) { return depositBits(n, bits); });
 }
 
 ThreadBuilder::ThreadBuilder(gpu::LaunchOp kernel)
@@ -48,7 +47,8 @@ Value ThreadBuilder::weigh(ArrayRef<int64_t> weights, Type type) {
     while (end < weights.size() && weights[end] == 2 * weights[end - 1])
       ++end;
     Value field = arith::AndIOp::create(
-        *this, createOrFold<arith::ShRUIOp>(isUniform ? warp : thread, getInt(first)),
+        *this,
+        createOrFold<arith::ShRUIOp>(isUniform ? warp : thread, getInt(first)),
         getInt((1 << (end - first)) - 1));
     if (type != field.getType())
       field = arith::ExtUIOp::create(*this, type, field);
@@ -60,10 +60,10 @@ Value ThreadBuilder::weigh(ArrayRef<int64_t> weights, Type type) {
 
 Value ThreadBuilder::weigh(ArrayRef<int> threadBits, ArrayRef<int64_t> ofBit,
                            Type type) {
-  return weigh(llvm::map_to_vector(
-                   threadBits,
-                   [&](int bit) { return bit == kNoBit ? 0 : ofBit[bit]; }),
-               type);
+  return weigh(
+      llvm::map_to_vector(
+          threadBits, [&](int bit) { return bit == kNoBit ? 0 : ofBit[bit]; }),
+      type);
 }
 
 Value ThreadBuilder::getCoordinate(const Distribution &distribution,
@@ -86,9 +86,9 @@ Value ThreadBuilder::isFirstHolder(const Distribution &distribution) {
     mask |= int64_t(bit == kNoBit) << position;
   if (mask == 0)
     return nullptr;
-  return arith::CmpIOp::create(*this, arith::CmpIPredicate::eq,
-                               arith::AndIOp::create(*this, thread, getInt(mask)),
-                               getInt(0));
+  return arith::CmpIOp::create(
+      *this, arith::CmpIPredicate::eq,
+      arith::AndIOp::create(*this, thread, getInt(mask)), getInt(0));
 }
 
 static unsigned getWidth(Type type) {
@@ -113,8 +113,8 @@ Value ThreadBuilder::fromBits(Value bits, Type type) {
 
 VectorType ThreadBuilder::getPackedType(Type element, int64_t count) {
   bool isNative = element.isF16() || element.isF32() || element.isF64();
-  return VectorType::get(count,
-                         isNative ? element : getIntegerType(getWidth(element)));
+  return VectorType::get(count, isNative ? element
+                                         : getIntegerType(getWidth(element)));
 }
 
 Value ThreadBuilder::pack(ValueRange elements) {

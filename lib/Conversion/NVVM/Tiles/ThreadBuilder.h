@@ -11,7 +11,8 @@ namespace mlir::tileir {
 
 /// The elements of a tile that one thread holds.
 struct Registers {
-  /// The register with the element whose index has the register bits of `index`.
+  /// The register with the element whose index has the register bits of
+  /// `index`.
   Value at(int64_t index) const { return values[extractBits(index, bits)]; }
   Value &at(int64_t index) { return values[extractBits(index, bits)]; }
 
@@ -40,7 +41,8 @@ public:
   Value getInt(int64_t number) { return tileir::getInt(*this, number); }
   Value getInt(int64_t number, Type type);
 
-  /// The sum of `weights[k]` over the bits k that are set in the thread's number.
+  /// The sum of `weights[k]` over the bits k that are set in the thread's
+  /// number.
   Value weigh(ArrayRef<int64_t> weights, Type type);
   /// Likewise for a weight on each index bit, which `threadBits` give.
   Value weigh(ArrayRef<int> threadBits, ArrayRef<int64_t> ofBit, Type type);
@@ -83,10 +85,12 @@ private:
 /// The registers of a tile.
 using RegisterFile = function_ref<const Registers &(Value)>;
 
-void lowerLoad(ThreadBuilder &b, LoadOp op, RegisterFile get, Registers &result);
+void lowerLoad(ThreadBuilder &b, LoadOp op, RegisterFile get,
+               Registers &result);
 void lowerGather(ThreadBuilder &b, GatherOp op, RegisterFile get,
                  Registers &result);
-void lowerStore(ThreadBuilder &b, StoreOp op, RegisterFile get, const GpuTarget &target);
+void lowerStore(ThreadBuilder &b, StoreOp op, RegisterFile get,
+                const GpuTarget &target);
 void lowerAtomicAdd(ThreadBuilder &b, AtomicAddOp op, RegisterFile get);
 void lowerCopy(ThreadBuilder &b, CopyOp op);
 void lowerDot(ThreadBuilder &b, DotOp op, RegisterFile get, Registers &result);

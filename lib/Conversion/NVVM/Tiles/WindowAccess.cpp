@@ -16,7 +16,8 @@ using NVVM::NVVMMemorySpace;
 static Value toPointer(ImplicitLocOpBuilder &b, Value memref,
                        NVVMMemorySpace space) {
   Value address = arith::IndexCastOp::create(
-      b, b.getI64Type(), memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
+      b, b.getI64Type(),
+      memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
   return LLVM::IntToPtrOp::create(
       b, b.getType<LLVM::LLVMPointerType>(llvm::to_underlying(space)), address);
 }
@@ -32,12 +33,13 @@ Value tileir::getPoolPointer(ImplicitLocOpBuilder &b, Value buffer) {
   auto place = buffer.getDefiningOp<PlaceOp>();
   if (!place)
     return toPointer(b, buffer, NVVMMemorySpace::Shared);
-  return advance(b, getPoolPointer(b, place.getSource()), 1,
-                 b.createOrFold<arith::IndexCastOp>(b.getI32Type(),
-                                                    place.getOffset()));
+  return advance(
+      b, getPoolPointer(b, place.getSource()), 1,
+      b.createOrFold<arith::IndexCastOp>(b.getI32Type(), place.getOffset()));
 }
 
-WindowAccess::WindowAccess(ThreadBuilder &b, Operation *op, const Window &window,
+WindowAccess::WindowAccess(ThreadBuilder &b, Operation *op,
+                           const Window &window,
                            const Distribution &distribution)
     : b(b), window(window), steps(Steps::of(window)) {
   for (int64_t dimension : llvm::seq(window.getType().getRank())) {
@@ -50,12 +52,14 @@ WindowAccess::WindowAccess(ThreadBuilder &b, Operation *op, const Window &window
     findStart(distribution);
 }
 
-void WindowAccess::findBounds(Operation *op, Dimension &own, int64_t dimension) {
+void WindowAccess::findBounds(Operation *op, Dimension &own,
+                              int64_t dimension) {
   IndexExpr first = IndexExpr::of(window.starts[dimension]);
   int64_t extent = getExtentAlong(window, dimension);
   // Clamped to the window, a bound fits in 32 bits.
   auto toCoordinate = [&](const IndexExpr &subscript) -> Value {
-    IndexExpr inside = IndexExpr::min(IndexExpr::max(subscript - first, 0), extent);
+    IndexExpr inside =
+        IndexExpr::min(IndexExpr::max(subscript - first, 0), extent);
     return b.createOrFold<arith::SubIOp>(
         b.createOrFold<arith::IndexCastOp>(b.getI32Type(),
                                            inside.materialize(b, b.getLoc())),
@@ -73,7 +77,8 @@ void WindowAccess::findBounds(Operation *op, Dimension &own, int64_t dimension) 
 /// Offsets in shared memory fit in 32 bits.
 Value WindowAccess::toOffset(Value index) {
   return b.createOrFold<arith::IndexCastOp>(
-      b.getIntegerType(window.memref.getDefiningOp<PlaceOp>() ? 32 : 64), index);
+      b.getIntegerType(window.memref.getDefiningOp<PlaceOp>() ? 32 : 64),
+      index);
 }
 
 void WindowAccess::findStart(const Distribution &distribution) {
@@ -81,10 +86,13 @@ void WindowAccess::findStart(const Distribution &distribution) {
   if (window.memref.getDefiningOp<PlaceOp>())
     array = getPoolPointer(b, window.memref);
   else
-    array = toPointer(b, window.memref,
-                      isInGlobalMemory(window.memref) ? NVVMMemorySpace::Global
-                                                      : NVVMMemorySpace::Generic);
-  auto add = [&](Value term) { start = b.createOrFold<arith::AddIOp>(start, term); };
+    array =
+        toPointer(b, window.memref,
+                  isInGlobalMemory(window.memref) ? NVVMMemorySpace::Global
+                                                  : NVVMMemorySpace::Generic);
+  auto add = [&](Value term) {
+    start = b.createOrFold<arith::AddIOp>(start, term);
+  };
   if (auto attr = layout::MemoryAttr::of(type)) {
     layout::ExprBuilder exprs(b, b.getLoc());
     layout::Place place = llvm::cantFail(layout::apply(
@@ -97,15 +105,15 @@ void WindowAccess::findStart(const Distribution &distribution) {
       return toOffset(IndexExpr::of(number).materialize(b, b.getLoc()));
     };
     start = getIndex(fields.getConstifiedMixedOffset());
-    for (auto [own, first, mixed, known] :
-         llvm::zip(dimensions, window.starts, fields.getConstifiedMixedStrides(),
-                   type.getStridesAndOffset().first)) {
+    for (auto [own, first, mixed, known] : llvm::zip(
+             dimensions, window.starts, fields.getConstifiedMixedStrides(),
+             type.getStridesAndOffset().first)) {
       Value stride = getIndex(mixed), subscript = toOffset(first);
       if (ShapedType::isDynamic(known)) {
         own.stride = stride;
         subscript = b.createOrFold<arith::AddIOp>(
-            subscript,
-            b.createOrFold<arith::ExtUIOp>(stride.getType(), own.ownCoordinate));
+            subscript, b.createOrFold<arith::ExtUIOp>(stride.getType(),
+                                                      own.ownCoordinate));
       }
       add(b.createOrFold<arith::MulIOp>(subscript, stride));
     }
@@ -136,9 +144,10 @@ Value WindowAccess::getPointer(int64_t index) {
   Value pointer = base;
   for (const Dimension &own : dimensions)
     if (own.stride)
-      pointer = advance(b, pointer, steps->elementBytes,
-                        b.createOrFold<arith::MulIOp>(
-                            own.stride, constant(extractBits(index, own.bits))));
+      pointer =
+          advance(b, pointer, steps->elementBytes,
+                  b.createOrFold<arith::MulIOp>(
+                      own.stride, constant(extractBits(index, own.bits))));
   return advance(b, pointer, steps->elementBytes, constant(offset - inPeriod));
 }
 
@@ -172,7 +181,8 @@ SmallVector<Value> WindowAccess::getSubscripts(int64_t index) {
     Value coordinate = b.createOrFold<arith::AddIOp>(
         own.ownCoordinate, b.getInt(extractBits(index, own.bits)));
     subscripts.push_back(b.createOrFold<arith::AddIOp>(
-        first, b.createOrFold<arith::IndexCastOp>(b.getIndexType(), coordinate)));
+        first,
+        b.createOrFold<arith::IndexCastOp>(b.getIndexType(), coordinate)));
   }
   return subscripts;
 }

@@ -9,9 +9,10 @@
 
 namespace mlir::tileir {
 
-/// The addresses and masks of the elements of a window that one thread accesses.
-/// An element is named by what its register adds to the index. All is built at
-/// the insertion point, and remembered, so that must not move into a branch.
+/// The addresses and masks of the elements of a window that one thread
+/// accesses. An element is named by what its register adds to the index. All is
+/// built at the insertion point, and remembered, so that must not move into a
+/// branch.
 class WindowAccess {
 public:
   /// `op` is where the window is used.
