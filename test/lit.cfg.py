@@ -40,9 +40,10 @@ config.substitutions += [
 config.available_features.add(platform.machine())
 if config.has_python_package:
     config.available_features.add("python")
-probe = "import importlib.util as u; exit(not u.find_spec('torch_mlir'))"
-if subprocess.call([config.python, "-c", probe]) == 0:
-    config.available_features.add("torch_mlir")
+for package in "torch", "torch_mlir":
+    probe = f"import importlib.util as u; exit(not u.find_spec('{package}'))"
+    if subprocess.call([config.python, "-c", probe]) == 0:
+        config.available_features.add(package)
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
 if os.path.exists("/usr/local/cuda/include/cuda.h"):
