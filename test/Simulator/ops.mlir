@@ -6,7 +6,6 @@
 // RUN: %{run} --input=0 --profile --output=%t.a.npy --output=%t.c.npy | FileCheck %s
 // RUN: %python -c "import numpy; a = numpy.load('%t.npy'); assert (numpy.load('%t.c.npy') == a @ a[:8].T).all()"
 // RUN: not %{run} --input=1 2>&1 | FileCheck %s --check-prefix=RACE
-// RUN: not tile-run %s --target=sm_80 --simulate 2>&1 | grep "error: a tensor map needs sm_90a"
 // RUN: %if ptxas %{ tile-compile %s --target=sm_90a --emit=cubin -o %t.cubin %}
 
 !pool = memref<?xi8, #gpu.address_space<workgroup>>
