@@ -2,18 +2,23 @@
 //
 // A block takes 128 queries, and goes through the keys 128 at a time. It keeps
 // each row's greatest score so far, and rescales its sums when that rises, so the
-// scores never reach memory. For another head size d, change these four types.
+// scores never reach memory. On sm_80, 64 keys at a time spare some spills.
 
+// The head size, d, is the last extent of each of these.
 !heads = memref<?x?x128xf16>
-!buffer = memref<128x128xf16>
+!queries = memref<128x128xf16>
+!keys = memref<128x128xf16>
 !sums = !tile.frag<128x128xf32>
 !output = !tile.frag<128x128xf16>
 
+// The number of keys at a time is the last of these, and the first of !keys.
+#keys = affine_map<() -> (128)>
 !scores = !tile.frag<128x128xf32>
 !weights = !tile.frag<128x128xf16>
+!columns = !tile.frag<1x128xi32>
+
 !column = !tile.frag<128x1xf32>
 !rows = !tile.frag<128x1xi32>
-!columns = !tile.frag<1x128xi32>
 
 // Gives minus infinity where column > min(row + `diagonal`, `last`).
 func.func private @hide(%scores: !scores, %diagonal: index, %last: index) -> !scores {
@@ -40,6 +45,7 @@ func.func @attention(%Q: !heads {llvm.noalias}, %K: !heads {llvm.noalias},
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
   %c128 = arith.constant 128 : index
+  %atOnce = affine.apply #keys()
   %zero = arith.constant 0.0 : f32
   %lowest = arith.constant 0xFF800000 : f32
   %heads = memref.dim %Q, %c0 : !heads
@@ -60,9 +66,10 @@ func.func @attention(%Q: !heads {llvm.noalias}, %K: !heads {llvm.noalias},
       // Under a causal mask the last queries take longest, so they start first.
       %first = affine.apply affine_map<(b)[n] -> ((n - 1 - b) * 128)>(%block)[%blocks]
       %diagonal = arith.select %isCausal, %first, %keyCount : index
-      %steps = affine.min affine_map<(d)[n] -> (d floordiv 128 + 1, n ceildiv 128)>(%diagonal)[%keyCount]
-      %queries = memref.alloca() : !buffer
-      tile.copy %Q[%head, %first, %c0] into %queries : !heads, !buffer
+      %seen = affine.min affine_map<(d)[n] -> (d + 128, n)>(%diagonal)[%keyCount]
+      %steps = arith.ceildivsi %seen, %atOnce : index
+      %queries = memref.alloca() : !queries
+      tile.copy %Q[%head, %first, %c0] into %queries : !heads, !queries
 
       %noScores = tile.splat %zero : !scores
       %noSums = tile.splat %zero : !sums
@@ -70,17 +77,17 @@ func.func @attention(%Q: !heads {llvm.noalias}, %K: !heads {llvm.noalias},
       %noTop = tile.splat %lowest : !column
       %all:3 = tile.for %step to %steps stages 2
           iter_args(%sums = %noSums, %total = %noTotal, %top = %noTop) -> (!sums, !column, !column) {
-        %key = arith.muli %step, %c128 : index
-        %keys = memref.alloca() : !buffer
-        %values = memref.alloca() : !buffer
-        tile.copy %K[%head, %key, %c0] into %keys : !heads, !buffer
-        tile.copy %V[%head, %key, %c0] into %values : !heads, !buffer
-        %raw = tile.dot %queries, %keys transposed, %noScores : !buffer, !buffer, !scores
+        %key = arith.muli %step, %atOnce : index
+        %keys = memref.alloca() : !keys
+        %values = memref.alloca() : !keys
+        tile.copy %K[%head, %key, %c0] into %keys : !heads, !keys
+        tile.copy %V[%head, %key, %c0] into %values : !heads, !keys
+        %raw = tile.dot %queries, %keys transposed, %noScores : !queries, !keys, !scores
 
-        // Only the last step meets the diagonal, or the end of the keys.
-        %next = arith.addi %step, %c1 : index
-        %isLast = arith.cmpi eq, %next, %steps : index
-        %scores = scf.if %isLast -> !scores {
+        // Only the last steps pass the diagonal, or the end of the keys.
+        %next = arith.addi %key, %atOnce : index
+        %passes = arith.cmpi sgt, %next, %diagonal : index
+        %scores = scf.if %passes -> !scores {
           %offset = arith.subi %diagonal, %key : index
           %last = affine.apply affine_map<(k)[n] -> (n - 1 - k)>(%key)[%keyCount]
           %visible = func.call @hide(%raw, %offset, %last) : (!scores, index, index) -> !scores
@@ -120,7 +127,7 @@ func.func @attention(%Q: !heads {llvm.noalias}, %K: !heads {llvm.noalias},
           %sum = arith.mulf %old, %factor : f32
           tile.yield %sum : f32
         }
-        %newSums = tile.dot %weights, %values, %kept : !weights, !buffer, !sums
+        %newSums = tile.dot %weights, %values, %kept : !weights, !keys, !sums
         tile.yield %newSums, %newTotal, %newTop : !sums, !column, !column
       }
 

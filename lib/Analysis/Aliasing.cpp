@@ -170,7 +170,10 @@ static bool isOneToOne(Operation *op) {
 
 bool tileir::hasDistinctElements(Value memref) {
   while (auto type = dyn_cast<MemRefType>(memref.getType())) {
-    if (type.getLayout().isIdentity() || isRestricted(memref) ||
+    // The layout dialect lies above this library. Its verifier ensures this.
+    bool isInjective =
+        type.getLayout().getAbstractAttribute().getName() == "layout.memory";
+    if (type.getLayout().isIdentity() || isInjective || isRestricted(memref) ||
         hasNestedStrides(type) ||
         (isa<AffineMapAttr>(type.getLayout()) &&
          type.getLayout().getAffineMap().isPermutation()))

@@ -1,13 +1,13 @@
 // RUN: tile-opt %s --tile-gpu-pipeline --split-input-file --verify-diagnostics
 
-func.func @statement_beside(%A: memref<64x64xf32>, %x: f32, %n: index) {
+func.func @statement_beside(%A: memref<64x64xf32>, %x: f32) {
   %c0 = arith.constant 0 : index
   %c64 = arith.constant 64 : index
-  tile.for %i to %c64 block_x {
+  tile.for %i to %c64 block_y {
     // expected-note @below {{the statement}}
     memref.store %x, %A[%i, %c0] : memref<64x64xf32>
-    // expected-error @below {{can't be bound to thread_x: a statement beside it would need a barrier}}
-    tile.for %j to %c64 thread_x {
+    // expected-error @below {{can't be bound to block_x: blocks cannot wait for a statement beside it}}
+    tile.for %j to %c64 block_x {
       memref.store %x, %A[%i, %j] : memref<64x64xf32>
     }
   }
@@ -16,53 +16,16 @@ func.func @statement_beside(%A: memref<64x64xf32>, %x: f32, %n: index) {
 
 // -----
 
-func.func @two_thread_loops(%A: memref<64x64xf32>, %x: f32, %n: index) {
-  %c0 = arith.constant 0 : index
-  %c64 = arith.constant 64 : index
-  tile.for %i to %c64 block_x {
-    // expected-error @below {{a statement beside it would need a barrier}}
-    tile.for %j to %c64 thread_x {
-      memref.store %x, %A[%i, %j] : memref<64x64xf32>
-    }
-    // expected-note @below {{the statement}}
-    tile.for %j to %c64 thread_y {
-      memref.store %x, %A[%i, %j] : memref<64x64xf32>
-    }
-  }
-  return
-}
-
-// -----
-
-func.func @load_beside(%A: memref<64x64xf32>, %x: f32, %n: index) {
-  %c0 = arith.constant 0 : index
-  %c64 = arith.constant 64 : index
-  tile.for %i to %c64 block_x {
-    // expected-note @below {{between this access}}
-    %first = memref.load %A[%i, %c0] : memref<64x64xf32>
-    // expected-error @below {{its threads would need a barrier}}
-    tile.for %j to %c64 thread_x {
-      %sum = arith.addf %first, %x : f32
-      // expected-note @below {{and this one by another thread}}
-      memref.store %sum, %A[%i, %j] : memref<64x64xf32>
-    }
-  }
-  return
-}
-
-// -----
-
-func.func @steps_between(%A: memref<64x64xf32>, %x: f32, %n: index) {
-  %c0 = arith.constant 0 : index
+func.func @steps_between(%A: memref<64x64xf32>, %x: f32) {
   %c64 = arith.constant 64 : index
   %c32 = arith.constant 32 : index
-  tile.for %i to %c64 block_x {
+  tile.for %i to %c64 block_y {
     tile.for %t to %c32 {
-      // expected-error @below {{its threads would need a barrier}}
-      tile.for %k to %c32 thread_x {
+      // expected-error @below {{its blocks would need a barrier}}
+      tile.for %k to %c32 block_x {
         %j = arith.addi %t, %k : index
         // expected-note @below {{between this access}}
-        // expected-note @below {{and this one by another thread}}
+        // expected-note @below {{and this one by another block}}
         memref.store %x, %A[%i, %j] : memref<64x64xf32>
       }
     }
@@ -72,18 +35,133 @@ func.func @steps_between(%A: memref<64x64xf32>, %x: f32, %n: index) {
 
 // -----
 
-func.func @shared_buffer(%A: memref<64x64xf32>, %x: f32, %n: index) {
-  %c0 = arith.constant 0 : index
-  %c64 = arith.constant 64 : index
-  tile.for %i to %c64 block_x {
-    // expected-note @below {{allocated outside the loop}}
-    %row = memref.alloca() : memref<64xf32>
-    // expected-error @below {{its threads would have to share a buffer}}
-    tile.for %j to %c64 thread_x {
-      memref.store %x, %row[%j] : memref<64xf32>
-      %y = memref.load %row[%j] : memref<64xf32>
-      memref.store %y, %A[%i, %j] : memref<64x64xf32>
+// Each row of threads takes another number of steps, with a barrier in each.
+func.func @divergent_barrier(%A: memref<8x64xf32>, %x: f32) {
+  %c8 = arith.constant 8 : index
+  %c32 = arith.constant 32 : index
+  tile.for %i to %c8 thread_y {
+    // expected-note @below {{because of this}}
+    tile.for %t to %i {
+      // expected-error @below {{need a barrier here, but not all of them may reach it}}
+      tile.for %k to %c32 thread_x {
+        %j = arith.addi %t, %k : index
+        memref.store %x, %A[%i, %j] : memref<8x64xf32>
+      }
     }
+  }
+  return
+}
+
+// -----
+
+func.func @shared_of_unknown_size(%A: memref<64xf32>, %x: f32, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c64 = arith.constant 64 : index
+  tile.for %i to %c1 block_x {
+    // expected-error @below {{a block's threads share this buffer, so it needs a static shape}}
+    %row = memref.alloc(%n) : memref<?xf32>
+    tile.for %j to %c64 thread_x {
+      memref.store %x, %row[%j] : memref<?xf32>
+    }
+    %y = memref.load %row[%c0] : memref<?xf32>
+    memref.store %y, %A[%c0] : memref<64xf32>
+    memref.dealloc %row : memref<?xf32>
+  }
+  return
+}
+
+// -----
+
+func.func @too_much_shared(%A: memref<256x256xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  // expected-error @below {{needs 262144 bytes of shared memory, and sm_80 allows 166912}}
+  tile.for %i to %c1 block_x {
+    // expected-note @below {{262144 bytes are for this}}
+    %all = memref.alloca() : memref<256x256xf32>
+    tile.copy %A[%c0, %c0] into %all : memref<256x256xf32>, memref<256x256xf32>
+    %x = tile.load %all[%c1, %c0] : memref<256x256xf32>, !tile.frag<64xf32>
+    tile.store %x, %A[%c0, %c0] : memref<256x256xf32>, !tile.frag<64xf32>
+  }
+  return
+}
+
+// -----
+
+func.func @too_many_registers(%A: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  tile.for %i to %c1 block_x warps 1 {
+    // expected-error @below {{each thread would hold 2048 elements of this tile}}
+    %x = tile.load %A[%c1, %c0] : memref<?x?xf32>, !tile.frag<256x256xf32>
+    tile.store %x, %A[%c0, %c0] : memref<?x?xf32>, !tile.frag<256x256xf32>
+  }
+  return
+}
+
+// -----
+
+!wide = !tile.frag<64xf32, #layout.map<S[64:1@tx]>>
+func.func @layout_too_wide(%A: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  tile.for %i to %c1 block_x warps 1 {
+    // expected-error @below {{layout needs more than the 32 threads of its block}}
+    %x = tile.load %A[%c1] : memref<?xf32>, !wide
+    tile.store %x, %A[%c0] : memref<?xf32>, !wide
+  }
+  return
+}
+
+// -----
+
+!odd = !tile.frag<8xf32, #layout.map<S[8:3@laneid]>>
+func.func @layout_not_of_bits(%A: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  tile.for %i to %c1 block_x {
+    // expected-error @below {{a tile's layout must give each bit of a thread's number}}
+    %x = tile.load %A[%c1] : memref<?xf32>, !odd
+    tile.store %x, %A[%c0] : memref<?xf32>, !odd
+  }
+  return
+}
+
+// -----
+
+func.func @tile_from_outside(%A: memref<?xf32> {llvm.noalias}, %B: memref<?x8xf32> {llvm.noalias},
+                             %n: index) {
+  %c0 = arith.constant 0 : index
+  // expected-note @below {{the tile is made here}}
+  %x = tile.load %A[%c0] : memref<?xf32>, !tile.frag<8xf32>
+  tile.for %i to %n block_x {
+    // expected-error @below {{a tile cannot enter a loop on block_x}}
+    tile.store %x, %B[%i, %c0] : memref<?x8xf32>, !tile.frag<8xf32>
+  }
+  return
+}
+
+// -----
+
+func.func @persistent_triangle(%A: memref<64x64xf32>, %x: f32) {
+  %c64 = arith.constant 64 : index
+  tile.for %i to %c64 block_y persistent 4 {
+    // expected-error @below {{for persistent blocks, the loops on blocks must be outermost}}
+    tile.for %j to %i block_x {
+      memref.store %x, %A[%i, %j] : memref<64x64xf32>
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @large_cluster(%A: memref<64xf32>, %x: f32) {
+  %c64 = arith.constant 64 : index
+  // expected-error @below {{its extent must be a constant from 1 to 8}}
+  tile.for %i to %c64 cluster {
+    memref.store %x, %A[%i] : memref<64xf32>
   }
   return
 }
@@ -124,7 +202,7 @@ func.func @too_many_threads(%A: memref<64x64xf32>, %x: f32, %n: index) {
   %c0 = arith.constant 0 : index
   %c64 = arith.constant 64 : index
   tile.for %i to %c64 thread_y {
-    // expected-error @below {{it has 64 iterations, and the block has room for 16 threads}}
+    // expected-error @below {{it has 64 iterations, and the block has room for 16 on that axis}}
     tile.for %j to %c64 thread_x {
       memref.store %x, %A[%i, %j] : memref<64x64xf32>
     }

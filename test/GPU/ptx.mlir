@@ -47,7 +47,7 @@ func.func @"2 d"(%A: memref<4x?xf32, strided<[?, 1], offset: ?>>, %x: f32) {
 // Threads next to each other write elements next to each other, whatever the
 // order of the loops, and past 2^32 of them.
 // CHECK-LABEL: .entry by_columns_kernel0(
-// CHECK:       .reqntid 4, 64, 1
+// CHECK:       .reqntid 256, 1, 1
 func.func @by_columns(%A: memref<3000000000x4xi8>, %x: i8) {
   affine.for %j = 0 to 4 {
     affine.for %i = 0 to 3000000000 {

@@ -7,7 +7,7 @@
 // Where the arguments overlap, one thread runs the loops.
 // CHECK-LABEL: func.func @product
 // CHECK:         scf.if
-// CHECK:           gpu.launch_func {{.*}} threads in (%c32{{.*}}, %c8{{.*}}, %c1
+// CHECK:           gpu.launch_func {{.*}} threads in (%c256
 // CHECK:         else
 // CHECK:           gpu.launch_func {{.*}} threads in ([[ONE:%c1[_0-9]*]], [[ONE]], [[ONE]])
 func.func @product(%A: memref<?x?xf32>, %B: memref<?x?xf32>, %C: memref<?x?xf32>) {

@@ -38,6 +38,10 @@ struct Assumption {
   IndexExpr bound = {};
 };
 
+/// Whether the host can get the address of `memref` before it launches
+/// `kernel`.
+bool isKnownToHost(Value memref, Operation *kernel);
+
 /// The most elements of `window` that one access can move: they are aligned in
 /// memory, and all inside the window or all outside. `op` is where it is used.
 /// Given `assumptions`, it may add some about values from outside `kernel`.

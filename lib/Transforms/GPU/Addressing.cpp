@@ -151,8 +151,18 @@ static bool startsAligned(Value memref, int64_t bytes) {
     memref = memref.getDefiningOp()->getOperand(0);
   if (auto promise = memref.getDefiningOp<memref::AssumeAlignmentOp>())
     return promise.getAlignment() % bytes == 0;
-  return memref.getDefiningOp<PlaceOp>() || isShared(memref) ||
-         memref.getDefiningOp<memref::AllocOp>();
+  if (auto global = memref.getDefiningOp<memref::GetGlobalOp>())
+    return SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
+               global, global.getNameAttr())
+                   .getAlignment()
+                   .value_or(1) %
+               bytes ==
+           0;
+  // The caller allocates what a function returns.
+  return memref.getDefiningOp<PlaceOp>() ||
+         (isAllocation(memref) &&
+          (isShared(memref) ||
+           llvm::any_of(memref.getUsers(), llvm::IsaPred<memref::DeallocOp>)));
 }
 
 /// The assumptions under which groups of the index bits `bits`, which are
@@ -214,6 +224,11 @@ getVectorConditions(Operation *op, const Window &window, ArrayRef<int> bits) {
   return needed;
 }
 
+bool tileir::isKnownToHost(Value memref, Operation *kernel) {
+  return !isDefinedInside(memref, kernel) &&
+         !getOrigin(memref).getDefiningOp<memref::GetGlobalOp>();
+}
+
 int64_t tileir::findVectorLength(Operation *op, const Window &window,
                                  Operation *kernel,
                                  SmallVectorImpl<Assumption> *assumptions) {
@@ -227,7 +242,7 @@ int64_t tileir::findVectorLength(Operation *op, const Window &window,
   bits.truncate(std::min<size_t>(bits.size(), limit));
 
   auto isTestable = [&](const Assumption &assumption) {
-    return assumptions && !isDefinedInside(assumption.memref, kernel) &&
+    return assumptions && isKnownToHost(assumption.memref, kernel) &&
            !variesIn(assumption.bound, kernel);
   };
   for (; !bits.empty(); bits.pop_back()) {

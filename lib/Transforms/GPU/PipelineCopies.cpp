@@ -95,7 +95,7 @@ void tileir::replaceCopy(RewriterBase &rewriter, CopyOp copy, Value buffer) {
 /// once, their addresses would take too many registers.
 static void copyThroughRegisters(RewriterBase &rewriter, CopyOp copy,
                                  int64_t threads) {
-  constexpr int64_t elementsPerThread = 8;
+  constexpr int64_t elementsPerThread = 16;
   ImplicitLocOpBuilder b(copy.getLoc(), copy);
   Window source = *Window::of(copy);
   Window target = Window::getWhole(b, copy.getTarget());

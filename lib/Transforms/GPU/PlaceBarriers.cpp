@@ -189,7 +189,8 @@ static LogicalResult hoist(RewriterBase &rewriter, gpu::BarrierOp barrier) {
   return success();
 }
 
-static LogicalResult makeUniform(RewriterBase &rewriter, gpu::LaunchOp kernel) {
+static LogicalResult hoistDivergent(RewriterBase &rewriter,
+                                    gpu::LaunchOp kernel) {
   // Cutting at a barrier copies only what follows it, so the last goes first.
   SmallVector<gpu::BarrierOp> barriers = collectOps<gpu::BarrierOp>(kernel);
   for (gpu::BarrierOp barrier : llvm::reverse(barriers)) {
@@ -235,7 +236,7 @@ LogicalResult tileir::placeBarriers(RewriterBase &rewriter,
   if (failed(checkControlFlow(kernel)))
     return failure();
   separateOps(rewriter, kernel.getBody().front());
-  if (failed(makeUniform(rewriter, kernel)))
+  if (failed(hoistDivergent(rewriter, kernel)))
     return failure();
   for (CopyOp copy : collectOps<CopyOp>(kernel))
     if (!copy.getTarget()

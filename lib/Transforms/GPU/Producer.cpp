@@ -10,6 +10,7 @@
 
 #include "TileIR/Analysis/Access.h"
 #include "TileIR/Analysis/Aliasing.h"
+#include "TileIR/Analysis/Domain.h"
 #include "TileIR/Transforms/Distribution.h"
 #include "TileIR/Transforms/LoopUtils.h"
 
@@ -21,6 +22,21 @@ using namespace mlir;
 using namespace mlir::tileir;
 
 static constexpr int64_t kProducerThreads = 1 << kWarpgroupBits;
+
+/// Builds `body` for one thread of warp `number`, always the same. After any
+/// other way to single one out, the assembler no longer trusts lanes to run
+/// together.
+static void buildForLeader(ImplicitLocOpBuilder &b, int64_t number,
+                           function_ref<void()> body) {
+  Value warp = getWarpNumber(b);
+  buildIf(b,
+          arith::CmpIOp::create(b, arith::CmpIPredicate::eq, warp,
+                                getInt(b, number)),
+          [&] {
+            buildIf(b, NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()),
+                    body);
+          });
+}
 
 //===----------------------------------------------------------------------===//
 // Which copies the producer makes
@@ -184,13 +200,18 @@ static bool mayFinishLate(StoreOp store, gpu::LaunchOp kernel) {
 /// workers go on. That pays for elements of 16 bits, of which a thread has only
 /// pairs. Returns the bytes taken, which are no more than `room`.
 static int64_t storeByTma(RewriterBase &rewriter, StoreOp store,
-                          gpu::LaunchOp kernel, Value isLeader, int64_t room) {
+                          gpu::LaunchOp kernel, int64_t room) {
   FragType type = store.getValue().getType();
   int64_t bytes = 2 * type.getNumElements();
   if (getElementBytes(type.getElementType()) != 2 || bytes > room ||
       !store->hasAttr(kTensorMapAttr))
     return 0;
-  ImplicitLocOpBuilder b(store.getLoc(), isLeader.getDefiningOp());
+  // A box that is stored may hang over the ends of an array, but not its start.
+  for (Value start : store.getStarts())
+    if (!getProverAt(store).provesAtMost(0, IndexExpr::of(start)))
+      return 0;
+  auto b = ImplicitLocOpBuilder::atBlockBegin(store.getLoc(),
+                                              &kernel.getBody().front());
   Value model = createShared(b, type.getShape(), type.getElementType());
   useMatrixLayout(model);
   TensorCopy boxes = *TensorCopy::plan(store, model);
@@ -198,14 +219,14 @@ static int64_t storeByTma(RewriterBase &rewriter, StoreOp store,
   Ring ring(b, model, 1);
 
   b.setInsertionPoint(store);
-  buildIf(b, isLeader, [&] {
+  buildForLeader(b, 0, [&] {
     NVVM::CpAsyncBulkWaitGroupOp::create(b, 0, /*read=*/b.getUnitAttr());
   });
   gpu::BarrierOp::create(b);
   Value buffer = ring.get(b, arith::ConstantIndexOp::create(b, 0));
   StoreOp::create(b, store.getValue(), Window::getWhole(b, buffer));
   gpu::BarrierOp::create(b);
-  buildIf(b, isLeader, [&] { boxes.store(b, store.getStarts(), buffer); });
+  buildForLeader(b, 0, [&] { boxes.store(b, store.getStarts(), buffer); });
   rewriter.eraseOp(store);
   return bytes;
 }
@@ -262,13 +283,9 @@ void tileir::addProducer(RewriterBase &rewriter, gpu::LaunchOp kernel,
       arith::ConstantIndexOp::create(b, workers + kProducerThreads));
   ForOp root = *kernel.getBody().getOps<ForOp>().begin();
   b.setInsertionPoint(root);
-  auto compare = [&](arith::CmpIPredicate predicate, Value lhs, int64_t rhs) {
-    return arith::CmpIOp::create(b, predicate, lhs, getInt(b, rhs));
-  };
   for (Channel &channel : channels)
     channel.allocate(b, kernel);
-  Value isLeader = compare(arith::CmpIPredicate::eq, getThreadNumber(b), 0);
-  buildIf(b, isLeader, [&] {
+  buildForLeader(b, 0, [&] {
     for (const Channel &channel : channels)
       channel.initialize(b, workers);
     NVVM::FenceMbarrierInitOp::create(b);
@@ -280,20 +297,17 @@ void tileir::addProducer(RewriterBase &rewriter, gpu::LaunchOp kernel,
     NVVM::Barrier0Op::create(b);
 
   Value warp = getWarpNumber(b);
-  auto roles = scf::IfOp::create(
-      b, compare(arith::CmpIPredicate::ult, warp, workers >> kLaneBits),
-      /*withElseRegion=*/true);
+  Value isWorker = arith::CmpIOp::create(b, arith::CmpIPredicate::ult, warp,
+                                         getInt(b, workers >> kLaneBits));
+  auto roles = scf::IfOp::create(b, isWorker, /*withElseRegion=*/true);
   // No block may leave while others still signal its barriers.
   if (isMulticast)
     waitForCluster(b);
   moveRegisters(kernel, roles, target);
 
   b.setInsertionPoint(roles.elseYield());
-  buildIf(b, compare(arith::CmpIPredicate::eq, warp, workers >> kLaneBits),
-          [&] {
-            buildIf(b, NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()),
-                    [&] { SkeletonBuilder(b, kernel, channels).build(root); });
-          });
+  buildForLeader(b, workers >> kLaneBits,
+                 [&] { SkeletonBuilder(b, kernel, channels).build(root); });
 
   rewriter.moveOpBefore(root, roles.thenYield());
   // Barriers, and the gaps that alignment leaves, fit in this.
@@ -309,10 +323,10 @@ void tileir::addProducer(RewriterBase &rewriter, gpu::LaunchOp kernel,
   });
   int64_t stored = 0;
   for (StoreOp store : stores)
-    stored += storeByTma(rewriter, store, kernel, isLeader, room - stored);
+    stored += storeByTma(rewriter, store, kernel, room - stored);
   b.setInsertionPoint(roles.thenYield());
   if (stored > 0)
-    buildIf(b, isLeader, [&] {
+    buildForLeader(b, 0, [&] {
       NVVM::CpAsyncBulkWaitGroupOp::create(b, 0, /*read=*/UnitAttr());
     });
 }

@@ -1,6 +1,6 @@
 //===- VersionOnAlignment.cpp - Wide accesses, after a test ---------------===//
 
-#include "TileIR/Analysis/Domain.h"
+#include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Transforms/Addressing.h"
 #include "TileIR/Transforms/GPU.h"
 #include "TileIR/Transforms/LoopUtils.h"
@@ -72,8 +72,7 @@ void HostTest::require(const Assumption &assumption) {
 static bool fitsTensorMap(const Window &window, gpu::LaunchOp kernel,
                           HostTest *test) {
   MemRefType type = window.getType();
-  if (isDefinedInside(window.memref, kernel) || layout::MemoryAttr::of(type) ||
-      window.memref.getDefiningOp<memref::GetGlobalOp>() ||
+  if (!isKnownToHost(window.memref, kernel) || layout::MemoryAttr::of(type) ||
       type.getRank() > 5 || window.shape.size() > 2 ||
       type.getElementType().isIndex() ||
       window.along.back() != type.getRank() - 1 || !type.isLastDimUnitStride())
@@ -113,6 +112,16 @@ static bool fitsTensorMap(const Window &window, gpu::LaunchOp kernel,
   return true;
 }
 
+static void alignGlobal(Value memref) {
+  auto use = getOrigin(memref).getDefiningOp<memref::GetGlobalOp>();
+  if (!use)
+    return;
+  auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
+      use, use.getNameAttr());
+  global.setAlignment(
+      std::max<uint64_t>(global.getAlignment().value_or(1), kMaxAccessBytes));
+}
+
 /// Notes on each access to global memory how it can be made.
 static void markAccesses(gpu::LaunchOp kernel, const GpuTarget &target,
                          HostTest *test) {
@@ -127,6 +136,7 @@ static void markAccesses(gpu::LaunchOp kernel, const GpuTarget &target,
     std::optional<Window> window = Window::of(op);
     if (!window || isShared(window->memref) || isa<AtomicAddOp>(op))
       return;
+    alignGlobal(window->memref);
     SmallVector<Assumption> assumptions;
     int64_t length =
         findVectorLength(op, *window, kernel, test ? &assumptions : nullptr);

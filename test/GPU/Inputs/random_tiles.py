@@ -15,7 +15,7 @@ from pathlib import Path
 
 _TYPES = ["i8", "i16", "i32", "i64", "f16", "f32", "f64", "bf16", "i1"]
 _PRODUCTS = [("f16", "f32"), ("bf16", "f32"), ("i8", "i32"), ("f32", "f32")]
-_BLOCKS = 2
+_BLOCKS = 6
 
 
 def _dimensions(shape):
@@ -42,7 +42,11 @@ class Program:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.warps = self.random.choice([1, 2, 4, 4, 8])
+        self.cluster = self.random.choice([1, 1, 2])
+        self.is_neat = self.random.random() < 0.6
+        self.is_dynamic = self.random.random() < 0.2
         self.arguments = []
+        self.inputs = []
         self.lines = []
 
     def emit(self, text):
@@ -68,11 +72,12 @@ class Program:
         """A new array, and the text of a window of it. `step` is a loop variable
         and the dimension that it moves along."""
         choose = self.random.choice
-        is_neat = self.random.random() < 0.6
+        is_neat = self.is_neat and self.random.random() < 0.95
         along = list(range(1, len(shape) + 1))
         if self.random.random() < 0.3:
             self.random.shuffle(along)
-        sizes, starts = [_BLOCKS] + [0] * len(shape), ["%block"] + [""] * len(shape)
+        sizes = [_BLOCKS] + [0] * len(shape)
+        starts = ["%block" if is_written else choose(["%block", "%group"])] * len(sizes)
         for position, (dimension, extent) in enumerate(zip(along, shape)):
             first = choose([0, 0, extent, -16] if is_neat else [0, 1, -3, 2])
             is_stepped = step and step[1] == position
@@ -83,7 +88,9 @@ class Program:
                 moved = f"affine_map<(i) -> (i * {extent} + {first})>({step[0]})"
                 starts[dimension] = self.emit(f"affine.apply {moved}")
         name = f"%{'out' if is_written else 'in'}{len(self.arguments)}"
-        array = f"memref<{_dimensions(sizes)}{element}>"
+        stated = "?" * len(sizes) if self.is_dynamic else sizes
+        array = f"memref<{_dimensions(stated)}{element}>"
+        self.inputs.append(f"--input={_dimensions(sizes)[:-1]}")
         self.arguments.append(f"{name}: {array} {{llvm.noalias}}")
         text = f"{name}[{', '.join(starts)}] along {along}"
         if self.random.random() < 0.2:
@@ -226,14 +233,25 @@ class Program:
         steps = [name for name in dir(self) if name.startswith("step_")]
         for _ in range(self.random.randint(0, 4)):
             tile = getattr(self, self.random.choice(steps))(tile)
+        if tile.element == "f32" and self.random.random() < 0.5:
+            body = "%z = arith.truncf %x : f32 to f16\ntile.yield %z : f16"
+            text = f"tile.map (%x = {tile.typed}) -> RESULT {{\n{body}\n}}"
+            tile = self.make(tile.shape, "f16", text)
         self.store(tile)
         body = "\n".join(self.lines)
-        return (
-            f"func.func @tiles({', '.join(self.arguments)}) {{\n"
-            f"%blocks = arith.constant {_BLOCKS} : index\n"
-            f"tile.for %block to %blocks block_x warps {self.warps} {{\n{body}\n}}\n"
-            "return\n}\n"
-        )
+        hints = f"warps {self.warps}" + self.random.choice(["", " persistent 2"])
+        return f"""func.func @tiles({", ".join(self.arguments)}) {{
+%groups = arith.constant {_BLOCKS // self.cluster} : index
+%ranks = arith.constant {self.cluster} : index
+tile.for %group to %groups block_x {hints} {{
+tile.for %rank to %ranks cluster {{
+%block = affine.apply affine_map<(g, r) -> (g * {self.cluster} + r)>(%group, %rank)
+{body}
+}}
+}}
+return
+}}
+"""
 
 
 def main():
@@ -242,9 +260,11 @@ def main():
     failures = []
     for seed in range(first, first + count):
         source = scratch / f"{seed}.mlir"
-        source.write_text(Program(seed).build())
+        program = Program(seed)
+        source.write_text(program.build())
         target = f"--target={'sm_90a' if seed % 2 else 'sm_80'}"
         command = ["tile-run", str(source), target, "--simulate", "--check"]
+        command += program.inputs * program.is_dynamic
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(*command, result.stderr[:600], flush=True)

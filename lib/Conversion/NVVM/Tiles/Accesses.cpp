@@ -42,9 +42,11 @@ namespace {
 /// One `ldmatrix` or `stmatrix` moves up to four matrices of eight rows of 16
 /// bytes. Each lane names a row, and holds one word of each matrix.
 struct Matrices {
-  /// Nothing unless `distribution` is made of such, in `steps`.
+  /// Nothing unless `distribution` is made of such, in `steps`. The matrices
+  /// follow each other along the lowest register bit of each of `dimensions`.
   static std::optional<Matrices> find(const Steps &steps,
-                                      const Distribution &distribution);
+                                      const Distribution &distribution,
+                                      ArrayRef<Bits> dimensions);
 
   /// The index bits within a word, and then those that number the matrices.
   Bits registerBits;
@@ -56,7 +58,8 @@ struct Matrices {
 } // namespace
 
 std::optional<Matrices> Matrices::find(const Steps &steps,
-                                       const Distribution &distribution) {
+                                       const Distribution &distribution,
+                                       ArrayRef<Bits> dimensions) {
   constexpr int64_t wordBytes = 4;
   ArrayRef<int> lanes = ArrayRef(distribution.threadBits).take_front(kLaneBits);
   Bits contiguous = steps.getContiguousBits();
@@ -80,13 +83,20 @@ std::optional<Matrices> Matrices::find(const Steps &steps,
              })) {
     return std::nullopt;
   }
-  for (int bit : spare) {
-    if (matrices.count == 4 || llvm::is_contained(matrices.registerBits, bit))
-      continue;
-    matrices.registerBits.push_back(bit);
-    rowBits.push_back(bit);
+  auto takeNext = [&](ArrayRef<int> bits) {
+    const int *next = llvm::find_if(bits, [&](int bit) {
+      return distribution.isRegisterBit(bit) &&
+             !llvm::is_contained(matrices.registerBits, bit);
+    });
+    if (matrices.count == 4 || next == bits.end())
+      return;
+    matrices.registerBits.push_back(*next);
+    rowBits.push_back(*next);
     matrices.count *= 2;
-  }
+  };
+  llvm::for_each(dimensions, takeNext);
+  takeNext(spare);
+  takeNext(spare);
   rowBits.resize(kLaneBits, kNoBit);
   llvm::copy(rowBits, matrices.rows.threadBits.begin());
   return matrices;
@@ -101,7 +111,14 @@ static std::optional<Matrices> findMatrices(Operation *op, const Window &window,
   if (!steps || !window.memref.getDefiningOp<PlaceOp>() || access.isMasked() ||
       getVectorLength(op) * steps->elementBytes != kMaxAccessBytes)
     return std::nullopt;
-  return Matrices::find(*steps, distribution);
+  // `mma.sync` wants consecutive registers to go down a factor, and then
+  // across.
+  SmallVector<Bits, 2> dimensions;
+  for (int64_t dimension : llvm::seq<int64_t>(window.shape.size()))
+    dimensions.push_back(getBitsOf(window.shape, dimension));
+  if (llvm::any_of(op->getUsers(), llvm::IsaPred<TransposeOp>))
+    std::ranges::reverse(dimensions);
+  return Matrices::find(*steps, distribution, dimensions);
 }
 
 static NVVM::MMALayout getOrder(const Matrices &matrices) {
@@ -111,23 +128,16 @@ static NVVM::MMALayout getOrder(const Matrices &matrices) {
 static void loadMatrices(ThreadBuilder &b, LoadOp op, const Matrices &matrices,
                          Registers &result) {
   WindowAccess rows(b, op, *Window::of(op), matrices.rows);
-  Type word = b.getI32Type();
   Type words =
-      matrices.count == 1
-          ? word
-          : LLVM::LLVMStructType::getLiteral(
-                b.getContext(), SmallVector<Type>(matrices.count, word));
+      b.getAggregateType(SmallVector<Value>(matrices.count, b.getInt(0)));
   forEachGroup(result, matrices.registerBits, [&](ArrayRef<int64_t> indices) {
     Value loaded = NVVM::LdMatrixOp::create(
         b, words, rows.getPointer(indices.front()), matrices.count,
         getOrder(matrices), b.getAttr<NVVM::LdStMatrixShapeAttr>(8, 8),
         NVVM::LdStMatrixEltType::B16);
     SmallVector<Value> elements;
-    for (int64_t number : llvm::seq(matrices.count))
-      elements.append(b.unpack(
-          words == word ? loaded
-                        : LLVM::ExtractValueOp::create(b, loaded, number),
-          op.getType().getElementType()));
+    for (Value word : b.getMembers(loaded))
+      elements.append(b.unpack(word, op.getType().getElementType()));
     result.write(indices, elements);
   });
 }

@@ -138,9 +138,10 @@ void TileLowering::lowerReduce(ReduceOp op) {
   for (int64_t index : source.getIndices())
     terms[depositBits(index, kept)].push_back(source.at(index));
   for (auto &[index, values] : terms) {
+    // Neighbours go first, so that few values wait in registers.
     for (size_t half = values.size() / 2; half > 0; half /= 2)
       for (size_t i : llvm::seq(half))
-        values[i] = combine(values[i], values[i + half]);
+        values[i] = combine(values[2 * i], values[2 * i + 1]);
     own.at(index) = values.front();
   }
   for (auto [position, bit] : llvm::enumerate(source.distribution.threadBits))

@@ -63,20 +63,6 @@ static SmallVector<Value> getLeftWords(ThreadBuilder &b, const Registers &lhs,
   return words;
 }
 
-static SmallVector<Value> getMembers(ThreadBuilder &b, Value aggregate) {
-  auto type = cast<LLVM::LLVMStructType>(aggregate.getType());
-  return llvm::map_to_vector(llvm::seq<int64_t>(type.getBody().size()),
-                             [&](int64_t position) -> Value {
-                               return LLVM::ExtractValueOp::create(b, aggregate,
-                                                                   position);
-                             });
-}
-
-static Type getAggregateType(ThreadBuilder &b, ValueRange members) {
-  return LLVM::LLVMStructType::getLiteral(b.getContext(),
-                                          llvm::to_vector(members.getTypes()));
-}
-
 static NVVM::MMATypes getPtxType(Type type) {
   return type.isF16()    ? NVVM::MMATypes::f16
          : type.isBF16() ? NVVM::MMATypes::bf16
@@ -111,11 +97,11 @@ static void multiplyOnWarps(ThreadBuilder &b, DotOp op, const Registers &lhs,
       SmallVector<int64_t> indices = getSumIndices(row, column, 8, shape[1]);
       SmallVector<Value> before = sums.read(indices);
       Value after = NVVM::MmaOp::create(
-          b, getAggregateType(b, before), left, words, before,
+          b, b.getAggregateType(before), left, words, before,
           ArrayRef<int64_t>{16, 8, depth}, /*b1Op=*/std::nullopt, overflow,
           std::array{getPtxType(type), getPtxType(type)},
           std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
-      sums.write(indices, getMembers(b, after));
+      sums.write(indices, b.getMembers(after));
     }
   }
 }
@@ -123,39 +109,6 @@ static void multiplyOnWarps(ThreadBuilder &b, DotOp op, const Registers &lhs,
 //===----------------------------------------------------------------------===//
 // wgmma
 //===----------------------------------------------------------------------===//
-
-static StringRef getConstraint(Value operand) {
-  return operand.getType().isF32()         ? "f"
-         : operand.getType().isInteger(64) ? "l"
-                                           : "r";
-}
-
-/// Builds `text`, which updates `tied` and reads `inputs`, and returns the
-/// former. Its operands are numbered `tied`, `tied` again, and `inputs`.
-static SmallVector<Value> buildAssembly(ThreadBuilder &b, StringRef text,
-                                        ValueRange tied,
-                                        ValueRange inputs = {}) {
-  SmallVector<std::string> constraints;
-  for (Value operand : tied)
-    constraints.push_back(("=" + getConstraint(operand)).str());
-  for (size_t position : llvm::seq(tied.size()))
-    constraints.push_back(std::to_string(position));
-  for (Value operand : inputs)
-    constraints.push_back(getConstraint(operand).str());
-  auto assembly = LLVM::InlineAsmOp::create(
-      b, getAggregateType(b, tied),
-      llvm::to_vector(llvm::concat<Value>(tied, inputs)), text,
-      llvm::join(constraints, ","), /*has_side_effects=*/true,
-      /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
-      /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr);
-  return getMembers(b, assembly.getRes());
-}
-
-/// Keeps LLVM from moving what computes or uses `values` across this point. It
-/// does not know that `wgmma` goes on after its instruction.
-static SmallVector<Value> pin(ThreadBuilder &b, ValueRange values) {
-  return buildAssembly(b, "", values);
-}
 
 namespace {
 /// Builds the descriptors of the parts of a factor in shared memory.
@@ -177,7 +130,8 @@ private:
   ThreadBuilder &b;
   ArrayRef<int64_t> extents;
   Steps steps;
-  Value origin;
+  /// The two words of the descriptor of the start.
+  Value low, high;
 };
 } // namespace
 
@@ -214,14 +168,14 @@ SharedFactor::SharedFactor(ThreadBuilder &b, Value buffer, bool isDepthMajor,
   uint64_t leading = isDepthMajor ? 1 : extents[0] * rowBytes / kUnitBytes;
   uint64_t stride = 8 * rowBytes / kUnitBytes;
   uint64_t mode = rowBytes == 128 ? 1 : rowBytes == 64 ? 2 : 3;
-  origin = arith::OrIOp::create(
-      b, arith::ExtUIOp::create(b, b.getI64Type(), address),
-      b.getInt(mode << 62 | stride << 32 | leading << 16, b.getI64Type()));
+  low = arith::OrIOp::create(b, address, b.getInt(leading << 16));
+  high = b.getInt(int32_t(mode << 30 | stride));
 }
 
 Value SharedFactor::getDescriptor(int64_t first, int64_t k) const {
-  return b.createOrFold<arith::AddIOp>(
-      origin, b.getInt(getBytesTo(first, k) / kUnitBytes, b.getI64Type()));
+  Value moved = b.createOrFold<arith::AddIOp>(
+      low, b.getInt(getBytesTo(first, k) / kUnitBytes));
+  return b.pack({moved, high}, b.getI64Type());
 }
 
 /// `{$first, ...}`, for `count` operands.
@@ -255,7 +209,7 @@ static SmallVector<Value> buildWgmma(ThreadBuilder &b, Type type,
       next, type.isInteger() ? "" : ", 1, 1", transposes);
   SmallVector<Value> inputs = left;
   inputs.append({right, b.getInt(!overwrites)});
-  return buildAssembly(b, text, sums, inputs);
+  return b.buildAssembly(text, sums, inputs);
 }
 
 /// Adds the product of K from `firstK` to `endK` to `sums`, and waits for it.
@@ -279,14 +233,15 @@ static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
     transposes = (left ? (left->isDepthMajor ? ", 0" : ", 1") : "") +
                  std::string(right.isDepthMajor ? ", 0" : ", 1");
 
-  // All that the instructions read from registers is there before the fence.
+  // LLVM does not know that `wgmma` goes on after its instruction. So its
+  // registers are pinned before the fence, and again after the wait.
   std::map<std::pair<int64_t, int64_t>, SmallVector<Value>> leftOperands;
   for (int64_t row : rows)
     for (int64_t k = firstK; k < endK; k += step)
       leftOperands[{row, k}] =
           left ? SmallVector<Value>{left->getDescriptor(row, k)}
-               : pin(b, getLeftWords(b, get(op.getLhs()), op.getDepth(), row, k,
-                                     b.getI32Type()));
+               : b.pin(getLeftWords(b, get(op.getLhs()), op.getDepth(), row, k,
+                                    b.getI32Type()));
   bool isFresh = llvm::all_of(sums.values, [](Value sum) {
     return matchPattern(sum, m_PosZeroFloat()) || matchPattern(sum, m_Zero());
   });
@@ -294,7 +249,7 @@ static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
     llvm::fill(sums.values,
                LLVM::UndefOp::create(b, sums.values[0].getType()).getResult());
   else
-    sums.values = pin(b, sums.values);
+    sums.values = b.pin(sums.values);
 
   NVVM::WgmmaFenceAlignedOp::create(b);
   for (int64_t k = firstK; k < endK; k += step) {
@@ -311,7 +266,7 @@ static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
   }
   NVVM::WgmmaGroupSyncAlignedOp::create(b);
   NVVM::WgmmaWaitGroupSyncOp::create(b, 0);
-  sums.values = pin(b, sums.values);
+  sums.values = b.pin(sums.values);
 }
 
 void tileir::lowerDot(ThreadBuilder &b, DotOp op, RegisterFile get,

@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
@@ -27,8 +28,15 @@ SmallVector<int64_t> Registers::getIndices() const {
 ThreadBuilder::ThreadBuilder(gpu::LaunchOp kernel)
     : ImplicitLocOpBuilder(
           atBlockBegin(kernel.getLoc(), &kernel.getBody().front())),
-      threads(getWorkers(kernel)), thread(getThreadNumber(*this)),
-      warp(getWarpNumber(*this)) {}
+      threads(getWorkers(kernel)), warp(getWarpNumber(*this)) {
+  // A block seldom has a second turn. If LLVM could hoist addresses out of the
+  // loops on blocks, those for a kernel's end would hold registers throughout.
+  for (ForOp loop : collectOps<ForOp>(kernel))
+    if (loop.isOnGpuBlocks() && holdsTileOps(loop))
+      setInsertionPointToStart(loop.getBody());
+  thread = arith::AndIOp::create(*this, pin(getThreadNumber(*this)).front(),
+                                 getInt(threads - 1));
+}
 
 Value ThreadBuilder::getInt(int64_t number, Type type) {
   return arith::ConstantOp::create(*this, getIntegerAttr(type, number));
@@ -161,6 +169,47 @@ Value ThreadBuilder::exchange(Value value, int64_t laneMask) {
         createOrFold<arith::ShLIOp>(resize(word, width), shift), result);
   }
   return fromBits(result, value.getType());
+}
+
+Type ThreadBuilder::getAggregateType(ValueRange members) {
+  if (members.size() == 1)
+    return members.front().getType();
+  return LLVM::LLVMStructType::getLiteral(getContext(),
+                                          llvm::to_vector(members.getTypes()));
+}
+
+SmallVector<Value> ThreadBuilder::getMembers(Value aggregate) {
+  auto type = dyn_cast<LLVM::LLVMStructType>(aggregate.getType());
+  if (!type)
+    return {aggregate};
+  return llvm::map_to_vector(llvm::seq<int64_t>(type.getBody().size()),
+                             [&](int64_t position) -> Value {
+                               return LLVM::ExtractValueOp::create(
+                                   *this, aggregate, position);
+                             });
+}
+
+static std::string getConstraint(Value operand) {
+  return operand.getType().isF32()         ? "f"
+         : operand.getType().isInteger(64) ? "l"
+                                           : "r";
+}
+
+SmallVector<Value> ThreadBuilder::buildAssembly(StringRef text, ValueRange tied,
+                                                ValueRange inputs) {
+  SmallVector<std::string> constraints;
+  for (Value operand : tied)
+    constraints.push_back("=" + getConstraint(operand));
+  for (size_t position : llvm::seq(tied.size()))
+    constraints.push_back(std::to_string(position));
+  llvm::append_range(constraints, llvm::map_range(inputs, getConstraint));
+  auto assembly = LLVM::InlineAsmOp::create(
+      *this, getAggregateType(tied),
+      llvm::to_vector(llvm::concat<Value>(tied, inputs)), text,
+      llvm::join(constraints, ","), /*has_side_effects=*/true,
+      /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
+      /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr);
+  return getMembers(assembly.getRes());
 }
 
 Value ThreadBuilder::choose(Value condition, function_ref<Value()> compute,

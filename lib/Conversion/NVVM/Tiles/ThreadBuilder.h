@@ -64,6 +64,19 @@ public:
   /// The value that the lane has whose number differs by the bits `laneMask`.
   Value exchange(Value value, int64_t laneMask);
 
+  /// The struct in which an instruction gives several results, and its members.
+  Type getAggregateType(ValueRange members);
+  SmallVector<Value> getMembers(Value aggregate);
+
+  /// Builds `text`, which updates `tied` and reads `inputs`, and returns the
+  /// former. Its operands are numbered `tied`, `tied` again, and `inputs`.
+  SmallVector<Value> buildAssembly(StringRef text, ValueRange tied,
+                                   ValueRange inputs = {});
+  /// Keeps LLVM from moving what computes or uses `values` across this point.
+  SmallVector<Value> pin(ValueRange values) {
+    return buildAssembly("", values);
+  }
+
   /// What `compute` builds if `condition` holds or is null; else `otherwise`.
   Value choose(Value condition, function_ref<Value()> compute,
                function_ref<Value()> otherwise);
@@ -75,7 +88,7 @@ private:
   Value fromBits(Value bits, Type type);
 
   int64_t threads;
-  Value thread, warp;
+  Value warp, thread;
 };
 
 //===----------------------------------------------------------------------===//
