@@ -86,7 +86,8 @@ func.func @attention(%Q: !heads {llvm.noalias}, %K: !heads {llvm.noalias},
 
         // Only the last steps pass the diagonal, or the end of the keys.
         %next = arith.addi %key, %atOnce : index
-        %passes = arith.cmpi sgt, %next, %diagonal : index
+        %clear = arith.minsi %diagonal, %keyCount : index
+        %passes = arith.cmpi sgt, %next, %clear : index
         %scores = scf.if %passes -> !scores {
           %offset = arith.subi %diagonal, %key : index
           %last = affine.apply affine_map<(k)[n] -> (n - 1 - k)>(%key)[%keyCount]

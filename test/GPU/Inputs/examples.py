@@ -46,7 +46,7 @@ def softmax():
 
 
 def attention():
-    for heads, queries, keys, is_causal in [(1, 300, 300, 1), (2, 5, 131, 0)]:
+    for heads, queries, keys, is_causal in [(1, 300, 210, 1), (2, 5, 131, 0)]:
         q, k, v = (_draw(heads, length, 128) for length in (queries, keys, keys))
         scores = q.astype(float) @ k.transpose(0, 2, 1) / np.sqrt(128)
         if is_causal:
