@@ -44,7 +44,6 @@ for package in "torch", "torch_mlir":
     probe = f"import importlib.util as u; exit(not u.find_spec('{package}'))"
     if subprocess.call([config.python, "-c", probe]) == 0:
         config.available_features.add(package)
-if shutil.which("ptxas"):
-    config.available_features.add("ptxas")
+config.available_features.update(filter(shutil.which, ["ptxas", "nvdisasm"]))
 if os.path.exists("/usr/local/cuda/include/cuda.h"):
     config.available_features.add("cuda-h")

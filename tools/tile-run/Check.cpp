@@ -39,6 +39,10 @@ static bool hasFastMathFlags(Operation *op) {
 /// The epsilon of the floats that a tile op rounds in an open order, or 0.
 static double getOpenOrderEpsilon(Operation *op) {
   using Kind = vector::CombiningKind;
+  // Tensor cores keep only this much of a sum of fp8 products.
+  constexpr double fp8SumEpsilon = 0x1p-13;
+  if (auto dot = dyn_cast<DotOp>(op); dot && dot.getFactorType().isFloat(8))
+    return fp8SumEpsilon;
   auto reduce = dyn_cast<ReduceOp>(op);
   if (isa<DotOp>(op) ||
       (reduce && llvm::is_contained({Kind::ADD, Kind::MUL}, reduce.getKind())))

@@ -7,7 +7,11 @@
 
 namespace mlir::tileir {
 
+/// A register, and a bank of shared memory.
+inline constexpr int64_t kWordBytes = 4;
 inline constexpr int64_t kMaxAccessBytes = 16;
+/// One tensor-core instruction takes this much of each row of K.
+inline constexpr int64_t kDepthBytes = 32;
 
 /// How far each bit of a tile's index moves through memory, in elements.
 struct Steps {

@@ -24,6 +24,10 @@ inline constexpr llvm::StringLiteral kSharedAttr = "tile.shared";
 /// On an access: the tensor memory accelerator can make it.
 inline constexpr llvm::StringLiteral kTensorMapAttr = "tile.tensor_map";
 
+/// On a loop and its products: each product runs on into the next iteration,
+/// and the last are waited for after the loop.
+inline constexpr llvm::StringLiteral kOverlapsAttr = "tile.overlaps";
+
 int64_t getWorkers(gpu::LaunchOp kernel);
 inline bool hasProducer(gpu::LaunchOp kernel) {
   return kernel->hasAttr(kWorkersAttr);

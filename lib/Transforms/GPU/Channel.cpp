@@ -64,6 +64,14 @@ void Channel::initialize(ImplicitLocOpBuilder &b, int64_t workers) const {
 }
 
 /// The counter runs twice around the ring, once for each parity.
+Channel::Turn Channel::getTurn(ImplicitLocOpBuilder &b, Value count) const {
+  Value isOdd =
+      arith::CmpIOp::create(b, CmpIPredicate::uge, count, getInt(b, stages));
+  Value stage = arith::SelectOp::create(
+      b, isOdd, arith::SubIOp::create(b, count, getInt(b, stages)), count);
+  return {stage, arith::ExtUIOp::create(b, b.getI32Type(), isOdd)};
+}
+
 Channel::Turn Channel::takeTurn(ImplicitLocOpBuilder &b) const {
   Value count = memref::LoadOp::create(b, counter);
   Value next = arith::AddIOp::create(b, count, getInt(b, 1));
@@ -71,11 +79,7 @@ Channel::Turn Channel::takeTurn(ImplicitLocOpBuilder &b) const {
       arith::CmpIOp::create(b, CmpIPredicate::eq, next, getInt(b, 2 * stages));
   memref::StoreOp::create(
       b, arith::SelectOp::create(b, wraps, getInt(b, 0), next), counter);
-  Value isOdd =
-      arith::CmpIOp::create(b, CmpIPredicate::uge, count, getInt(b, stages));
-  Value stage = arith::SelectOp::create(
-      b, isOdd, arith::SubIOp::create(b, count, getInt(b, stages)), count);
-  return {stage, arith::ExtUIOp::create(b, b.getI32Type(), isOdd)};
+  return getTurn(b, count);
 }
 
 static void waitForPhase(ImplicitLocOpBuilder &b, Value barrier, Value parity) {
@@ -107,11 +111,14 @@ void Channel::produce(ImplicitLocOpBuilder &b, const IRMapping &mapping) const {
 }
 
 /// Lane k of each warp tells block k of the cluster, or lane 0 its own block.
-void Channel::release(ImplicitLocOpBuilder &b, Value stage) const {
+void Channel::release(ImplicitLocOpBuilder &b, Value stage,
+                      Value condition) const {
   NVVM::SyncWarpOp::create(b, getInt(b, -1));
   Value lane = NVVM::LaneIdOp::create(b, b.getI32Type());
   Value tells = arith::CmpIOp::create(
       b, CmpIPredicate::ult, lane, getInt(b, isMulticast() ? clusterSize : 1));
+  if (condition)
+    tells = arith::AndIOp::create(b, tells, condition);
   buildIf(b, tells, [&] {
     Value empty = getBarrier(b, Empty, stage);
     if (isMulticast())
@@ -125,6 +132,23 @@ void Channel::release(ImplicitLocOpBuilder &b, Value stage) const {
   });
 }
 
+/// Each iteration of `loop`, which has `stage`, releases the stage of the one
+/// before. The last is released after the loop.
+void Channel::releaseLate(ForOp loop, Value stage) const {
+  auto b =
+      ImplicitLocOpBuilder::atBlockTerminator(loop.getLoc(), loop.getBody());
+  auto releasePrevious = [&](Value next, Value iterations) {
+    Value previous = arith::AddIOp::create(b, next, getInt(b, stages - 1));
+    release(b, getTurn(b, previous).stage,
+            arith::CmpIOp::create(b, CmpIPredicate::sgt, iterations,
+                                  arith::ConstantIndexOp::create(b, 0)));
+  };
+  releasePrevious(stage, loop.getInductionVar());
+  b.setInsertionPointAfter(loop);
+  releasePrevious(getTurn(b, memref::LoadOp::create(b, counter)).stage,
+                  loop.getExtent());
+}
+
 void Channel::consume(RewriterBase &rewriter) const {
   const StagedCopy &first = transfers.front().staged;
   ImplicitLocOpBuilder b(first.copy->getLoc(), first.firstReader);
@@ -133,6 +157,8 @@ void Channel::consume(RewriterBase &rewriter) const {
   Value position = arith::IndexCastUIOp::create(b, b.getIndexType(), stage);
   for (auto [transfer, ring] : llvm::zip(transfers, rings))
     replaceCopy(rewriter, transfer.staged.copy, ring.get(b, position));
+  if (first.lastReader->hasAttr(kOverlapsAttr))
+    return releaseLate(cast<ForOp>(first.lastReader->getParentOp()), stage);
   b.setInsertionPointAfter(first.lastReader);
   release(b, stage);
 }

@@ -40,22 +40,30 @@ public:
   /// Builds one turn of the producer, whose values `mapping` has.
   void produce(ImplicitLocOpBuilder &b, const IRMapping &mapping) const;
   /// Replaces the copies by a wait before their readers, and a release after.
+  /// Where the readers overlap, that is in the next iteration.
   void consume(RewriterBase &rewriter) const;
 
 private:
   struct Turn {
     Value stage, phase;
   };
+  Turn getTurn(ImplicitLocOpBuilder &b, Value count) const;
   Turn takeTurn(ImplicitLocOpBuilder &b) const;
+  void releaseLate(ForOp loop, Value stage) const;
   enum Side { Full, Empty };
   Value getBarrier(ImplicitLocOpBuilder &b, Side side, Value stage) const;
-  void release(ImplicitLocOpBuilder &b, Value stage) const;
+  void release(ImplicitLocOpBuilder &b, Value stage,
+               Value condition = {}) const;
 
   int64_t stages, clusterSize;
   SmallVector<Transfer, 0> transfers;
   SmallVector<Ring> rings;
   Value barriers, counter;
 };
+
+/// If `loop` does nothing but add up products of what `channels` bring, lets
+/// each iteration start its products before those of the last are done.
+void overlapProducts(ForOp loop, ArrayRef<Channel> channels);
 
 } // namespace mlir::tileir
 

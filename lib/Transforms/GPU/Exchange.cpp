@@ -9,8 +9,8 @@
 using namespace mlir;
 using namespace mlir::tileir;
 
-/// Shared memory serves one row of its banks at a time, in words.
-static constexpr int64_t kBankRowBytes = 128, kWordBytes = 4;
+/// Shared memory serves one row of its banks at a time.
+static constexpr int64_t kBankRowBytes = 128;
 
 /// Lets each warp reduce what it has, and then every thread the warps' results.
 static void splitReduction(RewriterBase &rewriter, ReduceOp op,

@@ -180,12 +180,11 @@ static void pipelineLoop(RewriterBase &rewriter, ForOp loop, int64_t stages) {
 
 void tileir::pipelineCopies(RewriterBase &rewriter, gpu::LaunchOp kernel,
                             const GpuTarget &target) {
-  constexpr int64_t minAsyncBytes = 4;
   OpBuilder::InsertionGuard restore(rewriter);
   addProducer(rewriter, kernel, target);
   for (CopyOp copy : collectOps<CopyOp>(kernel)) {
     int64_t bytes = getElementBytes(getElementTypeOf(copy.getTarget()));
-    if (getCopyLength(copy) * bytes >= minAsyncBytes)
+    if (getCopyLength(copy) * bytes >= kWordBytes)
       continue;
     remark::missed(copy.getLoc(),
                    remark::RemarkOpts::name("copy").category("tile-gpu"))

@@ -310,6 +310,8 @@ void tileir::addProducer(RewriterBase &rewriter, gpu::LaunchOp kernel,
                  [&] { SkeletonBuilder(b, kernel, channels).build(root); });
 
   rewriter.moveOpBefore(root, roles.thenYield());
+  for (ForOp loop : collectOps<ForOp>(root))
+    overlapProducts(loop, channels);
   // Barriers, and the gaps that alignment leaves, fit in this.
   constexpr int64_t slack = 2048;
   int64_t room = target.sharedBytesPerBlock - slack;

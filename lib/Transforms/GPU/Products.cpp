@@ -12,9 +12,6 @@
 using namespace mlir;
 using namespace mlir::tileir;
 
-/// One tensor-core instruction takes this much of each row of K.
-static constexpr int64_t kDepthBytes = 32;
-
 namespace {
 /// A tile or a shared buffer, and which of its two dimensions is K.
 struct Factor {

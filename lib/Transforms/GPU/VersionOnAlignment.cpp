@@ -133,6 +133,7 @@ static void markAccesses(gpu::LaunchOp kernel, const GpuTarget &target,
   kernel.walk([&](Operation *op) {
     op->removeAttr(kVectorLengthAttr);
     op->removeAttr(kTensorMapAttr);
+    op->removeAttr(kOverlapsAttr);
     std::optional<Window> window = Window::of(op);
     if (!window || isShared(window->memref) || isa<AtomicAddOp>(op))
       return;

@@ -15,6 +15,7 @@ from pathlib import Path
 
 _TYPES = ["i8", "i16", "i32", "i64", "f16", "f32", "f64", "bf16", "i1"]
 _PRODUCTS = [("f16", "f32"), ("bf16", "f32"), ("i8", "i32"), ("f32", "f32")]
+_PRODUCTS += [("f8E4M3FN", "f32"), ("f16", "f16"), ("i16", "i64")]
 _BLOCKS = 6
 
 
@@ -184,7 +185,7 @@ class Program:
         number, turns = len(self.lines), self.index(self.random.randint(0, 4))
         self.lines.append(
             f"%loop{number} = tile.for %i{number} to {turns} "
-            f"stages {self.random.randint(1, 3)} "
+            f"stages {self.random.randint(1, 4)} "
             f"iter_args(%carried{number} = {first.name}) -> ({first.type}) {{"
         )
         carried = Tile(f"%carried{number}", first.shape, first.element, first.layout)
@@ -213,6 +214,9 @@ class Program:
         element, total = choose(_PRODUCTS)
         rows = choose([4, 16, 64, 64, 128] if self.warps > 1 else [4, 16, 32])
         columns, depth = choose([2, 8, 16, 32, 64]), choose([4, 16, 32, 64])
+        if self.warps == 8 and self.random.random() < 0.2:
+            rows, columns = choose([(256, 64), (64, 512)])
+            depth = min(depth, 32)
         precision = "tf32" * (element == "f32" and self.random.random() < 0.5)
 
         def body(sums, variable):

@@ -60,10 +60,9 @@ struct Matrices {
 std::optional<Matrices> Matrices::find(const Steps &steps,
                                        const Distribution &distribution,
                                        ArrayRef<Bits> dimensions) {
-  constexpr int64_t wordBytes = 4;
   ArrayRef<int> lanes = ArrayRef(distribution.threadBits).take_front(kLaneBits);
   Bits contiguous = steps.getContiguousBits();
-  if (steps.elementBytes > wordBytes || llvm::is_contained(lanes, kNoBit) ||
+  if (steps.elementBytes > kWordBytes || llvm::is_contained(lanes, kNoBit) ||
       steps.elementBytes << contiguous.size() < kMaxAccessBytes)
     return std::nullopt;
   ArrayRef<int> row =
@@ -200,14 +199,16 @@ void tileir::lowerLoad(ThreadBuilder &b, LoadOp op, RegisterFile get,
       return;
     }
     Value pointer = access.getPointer(indices.front());
+    int64_t bytes = steps->elementBytes * indices.size();
+    // LLVM may take a vector of narrow elements apart before it loads them.
+    Type words = steps->elementBytes < kWordBytes && bytes >= kWordBytes
+                     ? b.getPackedType(b.getI32Type(), bytes / kWordBytes)
+                     : b.getPackedType(type, indices.size());
     Value loaded = b.choose(
-        mask,
+        mask, [&] { return LLVM::LoadOp::create(b, words, pointer, bytes); },
         [&] {
-          return LLVM::LoadOp::create(b, b.getPackedType(type, indices.size()),
-                                      pointer,
-                                      steps->elementBytes * indices.size());
-        },
-        [&] { return b.pack(SmallVector<Value>(indices.size(), fill)); });
+          return b.pack(SmallVector<Value>(indices.size(), fill), words);
+        });
     result.write(indices, b.unpack(loaded, type));
   });
 }

@@ -74,6 +74,10 @@ SmallVector<Value> TileLowering::expand(ValueRange values) {
 void TileLowering::lowerControlFlow(Operation *op) {
   OperationState state(op->getLoc(), op->getName(), expand(op->getOperands()),
                        {}, op->getAttrs());
+  bool overlaps = op->hasAttr(kOverlapsAttr);
+  if (overlaps)
+    llvm::copy(b.pin(ArrayRef(state.operands).drop_front()),
+               std::next(state.operands.begin()));
   for (Value result : op->getResults())
     state.types.append(isTile(result) ? define(result).values.size() : 1,
                        isTile(result) ? getElementTypeOf(result)
@@ -88,7 +92,13 @@ void TileLowering::lowerControlFlow(Operation *op) {
               block->insertArgument(argument.getArgNumber(),
                                     getElementTypeOf(argument), op->getLoc());
   }
-  auto next = static_cast<OpBuilder &>(b).create(state)->result_begin();
+  SmallVector<Value> results =
+      static_cast<OpBuilder &>(b).create(state)->getResults();
+  if (overlaps) {
+    NVVM::WgmmaWaitGroupSyncOp::create(b, 0);
+    results = b.pin(results);
+  }
+  Value *next = results.begin();
   for (Value result : op->getResults()) {
     if (!isTile(result))
       result.replaceAllUsesWith(*next++);

@@ -12,9 +12,6 @@
 using namespace mlir;
 using namespace mlir::tileir;
 
-/// One instruction takes this much of each row of K, and a register this much.
-static constexpr int64_t kDepthBytes = 32, kWordBytes = 4;
-
 /// The coordinates along `dimension` that a thread's registers add to those of
 /// its number, in steps of at least `step`.
 static SmallVector<int64_t> getRepeats(const Registers &tile,
@@ -212,7 +209,8 @@ static SmallVector<Value> buildWgmma(ThreadBuilder &b, Type type,
   return b.buildAssembly(text, sums, inputs);
 }
 
-/// Adds the product of K from `firstK` to `endK` to `sums`, and waits for it.
+/// Adds the product of K from `firstK` to `endK` to `sums`, and waits for it
+/// unless it overlaps.
 static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
                                  int64_t firstK, int64_t endK,
                                  Registers &sums) {
@@ -248,7 +246,7 @@ static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
   if (isFresh)
     llvm::fill(sums.values,
                LLVM::UndefOp::create(b, sums.values[0].getType()).getResult());
-  else
+  else if (!op->hasAttr(kOverlapsAttr))
     sums.values = b.pin(sums.values);
 
   NVVM::WgmmaFenceAlignedOp::create(b);
@@ -265,6 +263,8 @@ static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
     }
   }
   NVVM::WgmmaGroupSyncAlignedOp::create(b);
+  if (op->hasAttr(kOverlapsAttr))
+    return;
   NVVM::WgmmaWaitGroupSyncOp::create(b, 0);
   sums.values = b.pin(sums.values);
 }
