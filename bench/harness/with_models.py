@@ -40,6 +40,8 @@ def _with_iree(source: Path, x: Array, tiles_data: bool) -> Callable[[], Any]:
     binary = source.with_suffix(".tiled.vmfb" if tiles_data else ".vmfb")
     if not binary.exists():
         options = ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3"]
+        # By default it refuses the f64 sums of layer normalisation.
+        options.append("--iree-llvmcpu-stack-allocation-limit=1048576")
         options.append(f"--iree-opt-data-tiling={int(tiles_data)}")
         binary.write_bytes(
             compiler.compile_file(
