@@ -56,14 +56,20 @@ static nb::ndarray<nb::ro> addArray(Call &call, nb::handle object) {
     check(
         call.refuse(Twine("must be an array that DLPack can share, and this ") +
                     nb::inst_name(object).c_str() + " is not"));
-  if (array.device_type() != nb::device::cpu::value)
-    check(call.refuse("must be in the host's memory"));
+  bool isOnGpu = array.device_type() == nb::device::cuda::value ||
+                 array.device_type() == nb::device::cuda_managed::value;
+  if (!isOnGpu && array.device_type() != nb::device::cpu::value &&
+      array.device_type() != nb::device::cuda_host::value)
+    check(
+        call.refuse("is on a device that is neither the host nor a CUDA GPU"));
 
   ArrayView view = {const_cast<void *>(array.data()),
                     {NumberType::Code(array.dtype().code), array.dtype().bits}};
   view.shape.assign(array.shape_ptr(), array.shape_ptr() + array.ndim());
   view.strides.assign(array.stride_ptr(), array.stride_ptr() + array.ndim());
   view.isWritable = writable.is_valid();
+  if (isOnGpu)
+    view.device = array.device_id();
   check(call.add(view));
   return array;
 }
@@ -75,25 +81,49 @@ static bool holdsTensor(const nb::args &arguments) {
          });
 }
 
+/// PyTorch's current stream on `device`.
+static cuda::Handle getTorchStream(int device) {
+  constexpr uintptr_t legacyDefaultStream = 1;
+  auto stream = nb::cast<uintptr_t>(nb::module_::import_("torch")
+                                        .attr("cuda")
+                                        .attr("current_stream")(device)
+                                        .attr("cuda_stream"));
+  return llvm::bit_cast<cuda::Handle>(stream ? stream : legacyDefaultStream);
+}
+
 template <typename... Traits>
 static nb::object share(const ArrayView &view, NumberType type,
                         nb::handle owner) {
   SmallVector<size_t> shape(view.shape.begin(), view.shape.end());
-  return nb::ndarray<Traits...>(view.first, shape.size(), shape.data(), owner,
-                                view.strides.data(),
-                                {type.code, static_cast<uint8_t>(type.bits), 1})
+  return nb::ndarray<Traits...>(
+             view.first, shape.size(), shape.data(), owner, view.strides.data(),
+             {type.code, static_cast<uint8_t>(type.bits), 1},
+             view.device ? nb::device::cuda::value : nb::device::cpu::value,
+             view.device.value_or(0))
       .cast(nb::rv_policy::reference);
+}
+
+static nb::object takeArray(Call &call, size_t position,
+                            const nb::args &arguments) {
+  using Owner = std::shared_ptr<void>;
+  nb::object owner = arguments;
+  if (Owner buffer = call.getOwner(position))
+    owner = nb::capsule(new Owner(std::move(buffer)), [](void *self) noexcept {
+      delete static_cast<Owner *>(self);
+    });
+  ArrayView view = call.getArray(position);
+  if (!view.isWritable)
+    return view.device
+               ? share<nb::array_api, nb::ro>(view, view.type, owner)
+               : share<nb::numpy, nb::ro>(view, view.type.getPortable(), owner);
+  if (holdsTensor(arguments))
+    return share<nb::pytorch>(view, view.type, owner);
+  return view.device ? share<nb::array_api>(view, view.type, owner)
+                     : share<nb::numpy>(view, view.type.getPortable(), owner);
 }
 
 static nb::object takeResults(Call &call, const Function &function,
                               const nb::args &arguments) {
-  llvm::SmallDenseMap<void *, nb::object> owners = {{nullptr, arguments}};
-  call.releaseResults();
-  for (size_t position : llvm::seq(function.results.size()))
-    if (void *buffer = call.getAllocation(position); !owners.contains(buffer))
-      owners[buffer] =
-          nb::capsule(buffer, [](void *buffer) noexcept { std::free(buffer); });
-
   nb::list results;
   for (auto [position, result] : llvm::enumerate(function.results)) {
     if (result.isScalar()) {
@@ -101,17 +131,9 @@ static nb::object takeResults(Call &call, const Function &function,
                                      call.getScalar(position));
       results.append(result.number.code == NumberType::Bool ? nb::bool_(number)
                                                             : number);
-      continue;
+    } else {
+      results.append(takeArray(call, position, arguments));
     }
-    ArrayView view = call.getArray(position);
-    nb::handle owner = owners[call.getAllocation(position)];
-    if (!view.isWritable)
-      results.append(
-          share<nb::numpy, nb::ro>(view, view.type.getPortable(), owner));
-    else if (holdsTensor(arguments))
-      results.append(share<nb::pytorch>(view, view.type, owner));
-    else
-      results.append(share<nb::numpy>(view, view.type.getPortable(), owner));
   }
   if (results.size() == 1)
     return results[0];
@@ -130,7 +152,10 @@ static nb::object callFunction(const Function &function,
       arrays.push_back(addArray(call, arguments[position]));
   }
 
-  Status status = unlocked([&] { return call.run(); });
+  cuda::Handle stream = function.isOnGpu && holdsTensor(arguments)
+                            ? getTorchStream(call.getDevice())
+                            : nullptr;
+  Status status = unlocked([&] { return call.run(stream); });
   if (status != Status::Success)
     raise(
         status == Status::BadSize ? "ArgumentError" : "KernelError",
@@ -166,7 +191,8 @@ void python::bindCompiler(nb::module_ &module) {
       .def(nb::init<>())
       .def_rw("chip", &CompileOptions::chip)
       .def_rw("cpu", &CompileOptions::cpu)
-      .def_rw("fast_math", &CompileOptions::fastMath);
+      .def_rw("fast_math", &CompileOptions::fastMath)
+      .def_rw("simulate", &CompileOptions::simulate);
 
   module.def("compile", [](const nb::bytes &source,
                            const CompileOptions &options,

@@ -30,6 +30,7 @@ typedef struct {
   /// The text of a script.
   MlirStringRef schedule;
   bool fastMath;
+  bool simulate;
 } TileirOptions;
 
 /// Passes `callback` what `tile-compile` would write. `emit` is a value of its

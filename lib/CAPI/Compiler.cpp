@@ -29,6 +29,7 @@ static Expected<Request> getRequest(TileirSource source, TileirOptions given,
     request.options.chip = target;
   request.options.cpu = unwrap(given.cpu);
   request.options.fastMath = given.fastMath;
+  request.options.simulate = given.simulate;
   return request;
 }
 

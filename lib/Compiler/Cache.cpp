@@ -11,6 +11,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
 
 #include <link.h>
 #include <random>
@@ -28,21 +29,24 @@ static std::string hash(ArrayRef<StringRef> fields) {
   return llvm::toHex(hasher.final(), /*LowerCase=*/true);
 }
 
-/// Changes whenever the file that holds `function` does.
-template <typename Type>
-static std::string identifyFileOf(Type *function) {
-  Dl_info info;
-  link_map *object = nullptr;
-  dladdr1(reinterpret_cast<void *>(function), &info,
-          reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP);
-  StringRef path =
-      object && *object->l_name ? object->l_name : "/proc/self/exe";
+/// Changes whenever the file does.
+static std::string identifyFile(StringRef path) {
   fs::file_status status;
   if (fs::status(path, status))
     return "unknown " + std::to_string(std::random_device()());
   return llvm::formatv(
       "{0} {1} {2};", path, status.getSize(),
       status.getLastModificationTime().time_since_epoch().count());
+}
+
+template <typename Type>
+static std::string identifyFileOf(Type *function) {
+  Dl_info info;
+  link_map *object = nullptr;
+  dladdr1(reinterpret_cast<void *>(function), &info,
+          reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP);
+  return identifyFile(object && *object->l_name ? object->l_name
+                                                : "/proc/self/exe");
 }
 
 /// Taken on loading, as the files may be replaced while the process lives.
@@ -67,10 +71,15 @@ CacheEntry::CacheEntry(StringRef directory, const Request &request)
   // A script in a file could change between its being hashed and used.
   if (directory.empty() || !options.schedule.empty())
     return;
+  std::string assembler;
+  if (!options.chip.empty())
+    if (llvm::ErrorOr<std::string> found =
+            llvm::sys::findProgramByName("ptxas"))
+      assembler = identifyFile(*found);
   // LLVM prunes only the files that have this prefix.
   path = (directory + "/llvmcache-").str() +
          hash({compilerIdentity, request.source, request.schedule,
-               describeProcessor(options.cpu), options.chip,
+               describeProcessor(options.cpu), options.chip, assembler,
                llvm::toStringRef(options.fastMath),
                llvm::toStringRef(options.simulate),
                llvm::toStringRef(options.reference)});

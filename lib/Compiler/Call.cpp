@@ -16,11 +16,6 @@ Call::Call(const Function &function)
   descriptors.reserve(scalars.size());
 }
 
-Call::~Call() {
-  if (ownsResults)
-    freeResults(getResults());
-}
-
 Error Call::checkCount(size_t count) const {
   size_t expected = function.arguments.size();
   if (count == expected)
@@ -44,6 +39,19 @@ static bool accepts(const Parameter &parameter, NumberType given) {
   return given == number || given == number.getPortable() ||
          (parameter.isSignless && number.code == NumberType::Int &&
           given == NumberType{NumberType::UInt, number.bits});
+}
+
+Error Call::checkDevice(const ArrayView &array) {
+  if (!function.isOnGpu || !function.arguments[descriptors.size()].isMemRef)
+    return array.device ? refuse("must be in the host's memory")
+                        : Error::success();
+  if (!array.device)
+    return refuse("must be in a GPU's memory, unless the code is simulated");
+  if (device && device != array.device)
+    return refuse(formatv("is on GPU {0}, but an earlier one is on GPU {1}",
+                          *array.device, *device));
+  device = array.device;
+  return Error::success();
 }
 
 Error Call::checkLayout(const ArrayView &array) const {
@@ -107,6 +115,8 @@ Error Call::add(const ArrayView &array) {
   if (!accepts(parameter, array.type))
     return refuse("needs elements of " + parameter.number.getName() +
                   ", but has " + array.type.getName());
+  if (Error error = checkDevice(array))
+    return error;
   if (Error error = checkLayout(array))
     return error;
   if (parameter.mayBeWritten && !array.isWritable)
@@ -166,7 +176,37 @@ Error Call::add(Scalar scalar) {
   return Error::success();
 }
 
-Status Call::run() {
+Status Call::runOnGpu(void **slots, cuda::Handle stream) {
+  gpu = llvm::expectedToOptional(Gpu::open(getDevice()));
+  if (!gpu)
+    return Status::UnsupportedProcessor;
+  Status status = Status::DriverError;
+  llvm::consumeError(gpu->enter([&] {
+    status = static_cast<Status>(function.entry(slots, stream));
+    return cuda::Result::Success;
+  }));
+  return status;
+}
+
+void Call::ownResults(cuda::Handle stream) {
+  for (const Descriptor &result : getResults()) {
+    void *buffer = result.getAllocation();
+    auto *same = llvm::find_if(
+        owners, [&](auto &owner) { return owner.get() == buffer; });
+    std::shared_ptr<void> owner;
+    if (same != owners.end())
+      owner = *same;
+    else if (buffer && gpu && result.parameter->isMemRef)
+      owner.reset(buffer, [gpu = *gpu, stream](void *buffer) {
+        gpu.free(buffer, stream);
+      });
+    else if (buffer)
+      owner.reset(buffer, std::free);
+    owners.push_back(std::move(owner));
+  }
+}
+
+Status Call::run(cuda::Handle stream) {
   Status status = Status::Success;
   for (const Parameter &parameter : function.results) {
     auto *storage = reinterpret_cast<char *>(&scalars[descriptors.size()]);
@@ -181,13 +221,15 @@ Status Call::run() {
     if (!storage)
       status = Status::FailedAllocation;
   }
-  ownsResults = true;
-  if (status != Status::Success)
-    return status;
   SmallVector<void *, 8> slots;
   for (Descriptor &descriptor : descriptors)
     slots.push_back(descriptor.getSlot());
-  return static_cast<Status>(function.entry(slots.data()));
+  if (status == Status::Success)
+    status = function.isOnGpu
+                 ? runOnGpu(slots.data(), stream)
+                 : static_cast<Status>(function.entry(slots.data(), nullptr));
+  ownResults(stream);
+  return status;
 }
 
 MutableArrayRef<Descriptor> Call::getResults() {
@@ -207,10 +249,8 @@ Scalar Call::getScalar(size_t result) {
 
 ArrayView Call::getArray(size_t result) {
   ArrayView view = getResults()[result].getView();
-  view.isWritable &= getAllocation(result) || areAllWritable;
+  view.isWritable &= owners[result] || areAllWritable;
+  if (function.isOnGpu && function.results[result].isMemRef)
+    view.device = getDevice();
   return view;
-}
-
-void *Call::getAllocation(size_t result) {
-  return getResults()[result].getAllocation();
 }

@@ -193,7 +193,7 @@ static FailureOr<Compiled> compileForGpu(ModuleOp module, ModuleOp input,
     bytes = emitForGpu(module, *target, emit);
   if (failed(bytes))
     return failure();
-  return Compiled{std::move(*bytes), std::move(*signatures)};
+  return Compiled{std::move(*bytes), std::move(*signatures), !options.simulate};
 }
 
 FailureOr<Compiled> tileir::compile(ModuleOp input, CompileOptions options,

@@ -13,8 +13,8 @@ using namespace mlir::tileir;
 using llvm::Expected;
 
 /// A line of text that outlives the context: for each function, its name, and
-/// if it can be called its entry point, arguments and results.
-static std::string writeInterfaces(ArrayRef<Signature> signatures) {
+/// if it can be called its entry point, arguments, results and device.
+static std::string writeInterfaces(const Compiled &compiled) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   auto write = [&](const Signature &signature) {
@@ -32,17 +32,18 @@ static std::string writeInterfaces(ArrayRef<Signature> signatures) {
     if (isCallable)
       fields.append({b.getStringAttr(signature.getPackedEntryName()),
                      b.getArrayAttr(arguments),
-                     b.getTypeArrayAttr(signature.results)});
+                     b.getTypeArrayAttr(signature.results),
+                     b.getBoolAttr(compiled.isOnGpu)});
     stream << b.getArrayAttr(fields);
   };
-  llvm::interleaveComma(signatures, stream, write);
+  llvm::interleaveComma(compiled.signatures, stream, write);
   return "[" + text + "]";
 }
 
 static Function readFunction(ArrayAttr fields, const Library &library) {
   Function function = {cast<StringAttr>(fields[0]).str()};
   function.entry =
-      library.lookup<int32_t(void **)>(cast<StringAttr>(fields[1]));
+      library.lookup<int32_t(void **, void *)>(cast<StringAttr>(fields[1]));
   for (auto argument : cast<ArrayAttr>(fields[2]).getAsRange<ArrayAttr>())
     function.arguments.emplace_back(
         Argument{cast<TypeAttr>(argument[0]).getValue(),
@@ -51,6 +52,7 @@ static Function readFunction(ArrayAttr fields, const Library &library) {
                  cast<BoolAttr>(argument[3]).getValue()});
   for (Type type : cast<ArrayAttr>(fields[3]).getAsValueRange<TypeAttr>())
     function.results.emplace_back(Argument{type});
+  function.isOnGpu = cast<BoolAttr>(fields[4]).getValue();
   return function;
 }
 
@@ -71,22 +73,18 @@ Expected<Executable> Executable::load(StringRef interfaces, StringRef bytes) {
 }
 
 Expected<Executable> Executable::load(const Compiled &compiled) {
-  return load(writeInterfaces(compiled.signatures), compiled.bytes);
+  return load(writeInterfaces(compiled), compiled.bytes);
 }
 
 Expected<Executable> Executable::compile(Request request,
                                          StringRef cacheDirectory) {
-  if (!request.options.chip.empty() && !request.options.simulate)
-    return llvm::createStringError(
-        "a call takes host memory, so code for a GPU can only be simulated");
   request.options.packedEntries = true;
   CacheEntry cached(cacheDirectory, request);
   std::optional<std::string> contents = cached.read();
   if (!contents) {
     if (llvm::Error error = compileInIsolation(
             request, Emit::SharedLibrary, [&](Compiled &compiled) {
-              contents =
-                  writeInterfaces(compiled.signatures) + "\n" + compiled.bytes;
+              contents = writeInterfaces(compiled) + "\n" + compiled.bytes;
             }))
       return error;
     cached.write(*contents);

@@ -300,6 +300,7 @@ void EntryBuilder::buildPlainEntry(bool isSplit, bool gpu) {
 void EntryBuilder::buildPackedEntry() {
   beginEntry(signature.getPackedEntryName());
   Value slots = addParameter(pointerType);
+  addParameter(pointerType); // The stream.
   int32_t position = 0;
   auto takePointer = [&]() -> Value {
     Value slot = LLVM::GEPOp::create(b, pointerType, pointerType, slots,

@@ -15,6 +15,7 @@ class Options:
     chip: str
     cpu: str
     fast_math: bool
+    simulate: bool
 
 def compile(
     source: bytes, options: Options, schedule: bytes, cache: bytes, /

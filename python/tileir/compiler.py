@@ -38,11 +38,14 @@ def _read(source: Source) -> bytes:
     return source if isinstance(source, bytes) else str.encode(source)
 
 
-def _options(target: Target, cpu: str, fast_math: bool) -> _core.Options:
+def _options(
+    target: Target, cpu: str, fast_math: bool, simulate: bool
+) -> _core.Options:
     options = _core.Options()
     options.chip = "" if target == "cpu" else target
     options.cpu = cpu
     options.fast_math = fast_math
+    options.simulate = simulate
     return options
 
 
@@ -57,11 +60,12 @@ def compile(
     target: Target = "cpu",
     cpu: str = "",
     fast_math: bool = False,
+    simulate: bool = False,
     schedule: Source = "",
     cache: bool = True,
 ) -> Module:
     """Compiles a module and loads it. The options are those of `tile-compile`."""
-    options = _options(target, cpu, fast_math)
+    options = _options(target, cpu, fast_math, simulate)
     directory = os.fsencode(_cache_directory() if cache else "")
     return Module(_core.compile(_read(source), options, _read(schedule), directory))
 
@@ -73,8 +77,9 @@ def emit(
     target: Target = "cpu",
     cpu: str = "",
     fast_math: bool = False,
+    simulate: bool = False,
     schedule: Source = "",
 ) -> bytes:
     """What `tile-compile --emit=OUTPUT` writes."""
-    options = _options(target, cpu, fast_math)
+    options = _options(target, cpu, fast_math, simulate)
     return _core.emit(_read(source), options, _read(schedule), output)

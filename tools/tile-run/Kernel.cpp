@@ -222,7 +222,8 @@ void Frame::freeResults() {
 }
 
 llvm::Error Frame::call() {
-  auto status = static_cast<Status>(kernel.function.entry(slots.data()));
+  auto status =
+      static_cast<Status>(kernel.function.entry(slots.data(), nullptr));
   if (status == Status::Success)
     return llvm::Error::success();
   return createStringError("'" + kernel.signature.name +

@@ -4,7 +4,6 @@
 #define TILEIR_TOOLS_TILE_RUN_KERNEL_H
 
 #include "Array.h"
-#include "Gpu.h"
 #include "TileIR/Compiler/Executable.h"
 
 namespace mlir::tileir {

@@ -7,6 +7,7 @@
 #ifndef TILEIR_COMPILER_CALL_H
 #define TILEIR_COMPILER_CALL_H
 
+#include "TileIR/Compiler/Gpu.h"
 #include "TileIR/Conversion/Signature.h"
 
 #include "llvm/Support/Error.h"
@@ -43,6 +44,8 @@ struct ArrayView {
   NumberType type;
   SmallVector<int64_t> shape, strides;
   bool isWritable = true;
+  /// The number of the GPU whose memory it is in, if any.
+  std::optional<int> device = {};
 };
 
 using Scalar = std::variant<double, int64_t, uint64_t>;
@@ -120,7 +123,9 @@ struct Function {
   std::string name;
   std::vector<Parameter> arguments, results;
   /// See `Signature::getPackedEntryName`.
-  int32_t (*entry)(void **);
+  int32_t (*entry)(void **, void *);
+  /// Whether its memrefs are in a GPU's memory.
+  bool isOnGpu = false;
 };
 
 /// One call, whose arguments are checked and never copied.
@@ -128,8 +133,6 @@ class Call {
 public:
   explicit Call(const Function &function);
   Call(const Call &) = delete;
-  /// Frees the results that were not released.
-  ~Call();
 
   /// Fails unless the function takes this many arguments.
   llvm::Error checkCount(size_t count) const;
@@ -139,29 +142,36 @@ public:
   /// A failure of the next argument.
   llvm::Error refuse(const Twine &reason) const;
 
-  /// Runs the function, once all arguments are added.
-  Status run();
+  /// The GPU that the arguments so far are on.
+  int getDevice() const { return device.value_or(0); }
+
+  /// Runs the function, once all arguments are added. Given a GPU's `stream`,
+  /// it only queues the work there.
+  Status run(cuda::Handle stream = nullptr);
 
   /// These need a call that succeeded.
   Scalar getScalar(size_t result);
   ArrayView getArray(size_t result);
-  /// Null if the result is part of an argument or a global. Results may share
-  /// an allocation.
-  void *getAllocation(size_t result);
-  /// Makes it the caller's job to free each allocation.
-  void releaseResults() { ownsResults = false; }
+  /// Keeps a result's memory. Null if that is an argument's or a global's.
+  std::shared_ptr<void> getOwner(size_t result) const { return owners[result]; }
 
 private:
+  llvm::Error checkDevice(const ArrayView &array);
   llvm::Error checkLayout(const ArrayView &array) const;
   llvm::Error checkOverlap(Descriptor &array);
   MutableArrayRef<Descriptor> getResults();
+  Status runOnGpu(void **slots, cuda::Handle stream);
+  void ownResults(cuda::Handle stream);
 
   const Function &function;
   /// Of the arguments so far; after `run`, also of the results.
   SmallVector<Descriptor, 8> descriptors;
   /// Where the scalar at each position is kept.
   SmallVector<uint64_t, 8> scalars;
-  bool areAllWritable = true, ownsResults = false;
+  SmallVector<std::shared_ptr<void>, 2> owners;
+  std::optional<int> device;
+  std::optional<Gpu> gpu;
+  bool areAllWritable = true;
 };
 
 } // namespace mlir::tileir

@@ -41,6 +41,8 @@ struct Compiled {
   /// What the output file would hold.
   std::string bytes;
   SmallVector<Signature> signatures;
+  /// Whether the entry points take a GPU's memory.
+  bool isOnGpu = false;
 };
 
 /// Adds all that `compile` needs of a context, upstream's dialects included.

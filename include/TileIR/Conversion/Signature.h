@@ -34,8 +34,9 @@ struct Signature {
 
   std::string getMlirEntryName() const;
   std::string getPlainEntryName() const;
-  /// `int (void **)`, with a pointer for each argument and then each result: to
-  /// the descriptor of a memref, and to the elements of any other value.
+  /// `int (void **, void *)`. First comes a pointer for each argument and then
+  /// each result: to the descriptor of a memref, and to the elements of any
+  /// other value. Then a GPU's stream, or null to wait for the work.
   std::string getPackedEntryName() const;
 
   /// Whether every argument and result is made of numbers at strides, which the

@@ -17,20 +17,25 @@ namespace mlir::tileir {
 using namespace mlir;
 using namespace mlir::tileir;
 
-/// Only `tileir_NAME` takes a stream. The others wait on the default one.
+/// An entry point that is given no stream waits on the default one.
 static void encloseEntry(RuntimeCalls &calls, func::FuncOp entry) {
   RewriterBase &rewriter = calls.rewriter;
   calls.moveTo(&entry.front().front());
-  bool takesStream = entry.getName().starts_with("tileir_");
-  Value stream;
-  if (takesStream) {
+  Value null = LLVM::ZeroOp::create(rewriter, calls.loc, calls.pointerType);
+  Value stream = null, waits = calls.word(1);
+  if (entry.getName().starts_with("tileir_")) {
     (void)entry.insertArgument(entry.getNumArguments(), calls.pointerType, {},
                                entry.getLoc());
     stream = entry.getArguments().back();
-  } else {
-    stream = LLVM::ZeroOp::create(rewriter, calls.loc, calls.pointerType);
+    waits = calls.word(0);
+  } else if (entry.getName().starts_with("tileir.packed.")) {
+    stream = entry.getArguments().back();
+    waits = LLVM::ZExtOp::create(rewriter, calls.loc, waits.getType(),
+                                 LLVM::ICmpOp::create(rewriter, calls.loc,
+                                                      LLVM::ICmpPredicate::eq,
+                                                      stream, null));
   }
-  calls.call("tileirGpuBegin", {stream, calls.word(!takesStream)});
+  calls.call("tileirGpuBegin", {stream, waits});
   Type status = rewriter.getI32Type();
   entry->setAttr(kEpilogueAttr, FlatSymbolRefAttr::get(calls.declare(
                                     "tileirGpuEnd", status, status)));
