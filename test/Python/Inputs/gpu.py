@@ -6,7 +6,6 @@ import types
 from pathlib import Path
 
 import numpy as np
-
 import tileir
 
 CUDA = 2
