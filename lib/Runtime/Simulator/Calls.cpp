@@ -183,7 +183,8 @@ Status runtime::tileirGpuLaunch(const Launch *launch) {
   }
   const char *limit = std::getenv("TILEIR_SIMULATOR_MAX_CLUSTERS");
   int64_t maxClusters =
-      limit ? std::clamp(std::atol(limit), 1L, 1L << 31) : INT32_MAX;
+      limit ? std::clamp(std::strtol(limit, nullptr, 10), 1L, 1L << 31)
+            : INT32_MAX;
   for (unsigned axis = 0; axis < 3; ++axis) {
     machine.clusterSize[axis] = launch->cluster[axis];
     machine.blockSize[axis] = launch->block[axis];

@@ -89,6 +89,8 @@ static void readModifiers(Statement &statement) {
     for (auto [name, type] : types)
       if (modifier == name || modifier == std::string(name) + "x2")
         statement.types.push_back(type);
+    // Most modifiers are no shape, and the instruction checks the one that is.
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
     std::sscanf(modifier.c_str(), "m%un%uk%u", &statement.m, &statement.n,
                 &statement.k);
     if (modifier.starts_with("shared") && !statement.isShared) {

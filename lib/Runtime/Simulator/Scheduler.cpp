@@ -26,7 +26,8 @@ Machine::~Machine() {
 }
 
 static void switchContext(void *&from, void *to) {
-  fiber::transfer_t previous = fiber::jump_fcontext(to, &from);
+  fiber::transfer_t previous =
+      fiber::jump_fcontext(to, static_cast<void *>(&from));
   *static_cast<void **>(previous.data) = previous.fctx;
 }
 
