@@ -7,7 +7,7 @@
 
 namespace mlir::tileir {
 
-/// A larger tile is not sent through shared memory just to be stored faster.
+/// A larger tile is not sent through shared memory just to be accessed faster.
 inline constexpr int64_t kMaxExchangeBytes = 64 << 10;
 
 /// Sends through shared buffers the conversions and reductions that warps can't

@@ -9,19 +9,23 @@
 using namespace mlir;
 using namespace mlir::tileir;
 
-/// The argument of `loop` that `dot` adds to and hands on, or null.
-/// `chooseProduct` has put a conversion on either side of it.
-static BlockArgument getCarriedSums(DotOp dot, ForOp loop) {
-  auto before = dot.getSum().getDefiningOp<ConvertOp>();
-  auto carried = before ? dyn_cast<BlockArgument>(before.getSource()) : nullptr;
-  if (!carried || carried.getOwner() != loop.getBody())
-    return nullptr;
-  auto after =
-      loop.getTiedLoopYieldedValue(carried)->get().getDefiningOp<ConvertOp>();
-  return after && after.getSource() == dot.getResult() ? carried : nullptr;
+static Value skipConversions(Value tile) {
+  while (auto conversion = tile.getDefiningOp<ConvertOp>())
+    tile = conversion.getSource();
+  return tile;
 }
 
-/// Moves those conversions out of `loop`. Nothing may touch sums under way.
+/// The argument of `loop` that `dot` adds to and hands on, or null.
+static BlockArgument getCarriedSums(DotOp dot, ForOp loop) {
+  auto carried = dyn_cast<BlockArgument>(skipConversions(dot.getSum()));
+  if (!carried || carried.getOwner() != loop.getBody() ||
+      skipConversions(loop.getTiedLoopYieldedValue(carried)->get()) !=
+          dot.getResult())
+    return nullptr;
+  return carried;
+}
+
+/// Moves the conversions around `dot` out of `loop`. Nothing may touch sums under way.
 static void convertOutside(DotOp dot, ForOp loop) {
   BlockArgument carried = getCarriedSums(dot, loop);
   ImplicitLocOpBuilder b(dot.getLoc(), loop);
@@ -29,6 +33,7 @@ static void convertOutside(DotOp dot, ForOp loop) {
   init->set(ConvertOp::create(b, dot.getType(), init->get()));
   loop.getTiedLoopYieldedValue(carried)->set(dot);
   carried.setType(dot.getType());
+  dot.getSumMutable().assign(carried);
 
   Value result = loop.getResult(carried.getArgNumber() - 1);
   b.setInsertionPointAfter(loop);

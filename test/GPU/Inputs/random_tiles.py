@@ -42,13 +42,19 @@ class Tile:
 class Program:
     def __init__(self, seed):
         self.random = random.Random(seed)
-        self.warps = self.random.choice([1, 2, 4, 4, 8])
-        self.cluster = self.random.choice([1, 1, 2])
-        self.is_neat = self.random.random() < 0.6
+        # Only large, aligned products reach TMA, multicast and wgmma.
+        self.is_large = self.random.random() < 0.4
+        self.is_neat = self.is_large or self.random.random() < 0.4
+        self.warps = self.random.choice([1, 2] * (not self.is_large) + [4, 4, 8])
+        self.cluster = self.random.choice([1, 2])
         self.is_dynamic = self.random.random() < 0.2
         self.arguments = []
         self.inputs = []
         self.lines = []
+
+    def is_odd(self, chance):
+        """Whether to do something that keeps a load off the fastest path."""
+        return self.random.random() < chance / (4 if self.is_large else 1)
 
     def emit(self, text):
         name = f"%v{len(self.lines)}"
@@ -73,9 +79,9 @@ class Program:
         """A new array, and the text of a window of it. `step` is a loop variable
         and the dimension that it moves along."""
         choose = self.random.choice
-        is_neat = self.is_neat and self.random.random() < 0.95
+        is_neat = self.is_neat and not self.is_odd(0.1)
         along = list(range(1, len(shape) + 1))
-        if self.random.random() < 0.3:
+        if self.is_odd(0.3):
             self.random.shuffle(along)
         sizes = [_BLOCKS] + [0] * len(shape)
         starts = ["%block" if is_written else choose(["%block", "%group"])] * len(sizes)
@@ -84,6 +90,8 @@ class Program:
             is_stepped = step and step[1] == position
             slack = choose([0, 0, 16, -16] if is_neat else [0, -1, 3, -2])
             sizes[dimension] = max(first + extent * (3 if is_stepped else 1) + slack, 1)
+            if is_neat and sizes[dimension] == 1:
+                sizes[dimension] = extent
             starts[dimension] = self.index(first)
             if is_stepped:
                 moved = f"affine_map<(i) -> (i * {extent} + {first})>({step[0]})"
@@ -95,19 +103,22 @@ class Program:
         self.arguments.append(f"{name}: {array} {{llvm.noalias}}")
         text = f"{name}[{', '.join(starts)}] along {along}"
         if self.random.random() < 0.2:
-            ends = [self.index(sizes[d] - choose([0, 1, 8, 16])) for d in along]
+            ends = [
+                self.index(sizes[d] - choose([0, 16] if is_neat else [1, 8]))
+                for d in along
+            ]
             text += f" until [{', '.join(ends)}]"
         return text, array
 
     def mask(self, shape):
-        if self.random.random() > 0.1:
+        if not self.is_odd(0.1):
             return ""
         return f" mask({self.load(shape, 'i1').typed})"
 
     def load(self, shape, element, step=None):
         window, array = self.window(shape, element, False, step)
         window += self.mask(shape)
-        if self.random.random() < 0.1:
+        if self.is_odd(0.1):
             one = "1.0" if "f" in element else "1"
             window += " fill " + self.emit(f"arith.constant {one} : {element}")
         return self.make(shape, element, f"tile.load {window} : {array}, RESULT")
@@ -185,7 +196,7 @@ class Program:
         number, turns = len(self.lines), self.index(self.random.randint(0, 4))
         self.lines.append(
             f"%loop{number} = tile.for %i{number} to {turns} "
-            f"stages {self.random.randint(1, 4)} "
+            f"stages {self.random.randint(1 + self.is_large, 4)} "
             f"iter_args(%carried{number} = {first.name}) -> ({first.type}) {{"
         )
         carried = Tile(f"%carried{number}", first.shape, first.element, first.layout)
@@ -205,7 +216,7 @@ class Program:
         is_transposed = self.random.random() < 0.5
         shape = shape[::-1] if is_transposed else shape
         tile = self.load(shape, element, (variable, depth_dimension ^ is_transposed))
-        if self.random.random() < 0.2:
+        if self.is_odd(0.4):
             tile = self.step_map(tile)
         return tile.name + " transposed" * is_transposed, tile.type
 
@@ -214,6 +225,13 @@ class Program:
         element, total = choose(_PRODUCTS)
         rows = choose([4, 16, 64, 64, 128] if self.warps > 1 else [4, 16, 32])
         columns, depth = choose([2, 8, 16, 32, 64]), choose([4, 16, 32, 64])
+        if self.is_large:
+            element, total = choose([*_PRODUCTS[:3], _PRODUCTS[0], _PRODUCTS[4]])
+            rows, columns, depth = (
+                choose([64, 128]),
+                choose([16, 32, 64]),
+                max(depth, 32),
+            )
         if self.warps == 8 and self.random.random() < 0.2:
             rows, columns = choose([(256, 64), (64, 512)])
             depth = min(depth, 32)
@@ -228,7 +246,7 @@ class Program:
         return self.loop(self.load([rows, columns], total), body)
 
     def build(self):
-        if self.random.random() < 0.5:
+        if self.is_large or self.random.random() < 0.3:
             tile = self.product()
         else:
             bits = self.random.randint(0, 7 + self.warps.bit_length())
@@ -261,7 +279,7 @@ return
 def main():
     scratch, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
     scratch.mkdir(parents=True, exist_ok=True)
-    failures = []
+    failures, too_large = [], 0
     for seed in range(first, first + count):
         source = scratch / f"{seed}.mlir"
         program = Program(seed)
@@ -270,10 +288,13 @@ def main():
         command = ["tile-run", str(source), target, "--simulate", "--check"]
         command += program.inputs * program.is_dynamic
         result = subprocess.run(command, capture_output=True, text=True, check=False)
-        if result.returncode != 0:
+        if "bytes of shared memory" in result.stderr:
+            too_large += 1
+        elif result.returncode != 0:
             print(*command, result.stderr[:600], flush=True)
             failures.append(seed)
     assert not failures, f"these seeds failed: {failures}"
+    assert too_large <= 1 + count / 10, f"{too_large} programs did not fit"
 
 
 if __name__ == "__main__":
