@@ -57,9 +57,12 @@ def attention(head: int, causal: bool) -> Entry:
     def function(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
         return peers.attend(q, k, v, causal)
 
-    types = ["!heads = memref<?x?x{}", "!buffer = memref<128x{}"]
-    types += ["!sums = !tile.frag<128x{}", "!output = !tile.frag<128x{}"]
-    edits = {type.format(128): type.format(head) for type in types}
+    types = ["!heads = memref<?x?x", "!queries = memref<128x", "!keys = memref<128x"]
+    types += ["!sums = !tile.frag<128x", "!output = !tile.frag<128x"]
+    edits = {type + "128": type + str(head) for type in types}
+    fewer_keys = {"!keys = memref<128": "!keys = memref<64", "(128)": "(64)"}
+    for type in ("!scores = !tile.frag<128x", "!weights = !tile.frag<128x", "<1x"):
+        fewer_keys[type + "128"] = type + "64"
     return Entry(
         f"attention-{head}{'-causal' * causal}",
         "examples/gpu/attention.mlir",
@@ -68,7 +71,15 @@ def attention(head: int, causal: bool) -> Entry:
         function,
         {name: peers.attention(name, causal) for name in ("flash", "cuDNN")},
         {"flash": 1.5},
-        {"example": Configuration(edits=edits)},
+        {
+            "example": Configuration(edits=edits),
+            "persistent": Configuration(
+                edits=edits | {"warps 8": "warps 8 persistent 1"}
+            ),
+            "64-keys": Configuration(
+                edits=edits | fewer_keys | {"stages 2": "stages 4"}
+            ),
+        },
         dynamic="H S H S H S H S CAUSAL",
     )
 
@@ -92,7 +103,10 @@ ENTRIES = [
         product("f16"),
         name="product-example",
         source="examples/gpu/matmul.mlir",
-        configurations={"example": Configuration()},
+        configurations={
+            f"{n}-stages": Configuration(edits={"stages 4": f"stages {n}"})
+            for n in (4, 6)
+        },
         dynamic="M K K N M N",
     ),
     fused(gelu),
@@ -105,7 +119,10 @@ ENTRIES = [
         lambda a, weights, scales: a @ dequantize(weights, scales).T,
         {"cuBLAS": lambda a, *packed: eager(torch.matmul)(a, dequantize(*packed).T)},
         {"cuBLAS": 2.0},
-        {"example": Configuration()},
+        {
+            f"{n}-stages": Configuration(edits={"stages 10": f"stages {n}"})
+            for n in (6, 10, 16)
+        },
         dynamic="M K N WORDS GROUPS N M N",
     ),
     *(attention(head, causal) for head in (64, 128) for causal in (False, True)),

@@ -2,11 +2,11 @@
 
 #include "TileIR/Compiler/Pipelines.h"
 
+#include "TileIR/Conversion/Expansion.h"
 #include "TileIR/Conversion/Passes.h"
 #include "TileIR/Transforms/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
@@ -81,13 +81,7 @@ void tileir::buildLLVMLoweringStage(OpPassManager &pm,
     pm.addPass(createParallelToOpenMPPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createPlaceBuffersPass({.moveHeapBuffers = !options.reference}));
-
-  pm.addPass(memref::createExpandOpsPass());
-  pm.addPass(createExpandMemRefOpsPass());
-  pm.addPass(memref::createExpandStridedMetadataPass());
-  pm.addPass(createLowerAffinePass());
-  pm.addPass(createConvertMathToFuncs());
-  pm.addPass(createExpandFloatsPass());
+  addExpansionPasses(pm);
   pm.addPass(createMathToLibmPass());
 
   pm.addPass(createConvertToBranchesPass());
@@ -161,17 +155,29 @@ static void registerPipeline(StringRef name, StringRef summary,
       });
 }
 
+static void registerGpuPipeline(StringRef name, StringRef summary,
+                                void (*build)(OpPassManager &,
+                                              const PipelineOptions &)) {
+  PassPipelineRegistration<TextualGpuOptions>(
+      name, summary,
+      [build](OpPassManager &pm, const TextualGpuOptions &given) {
+        build(pm, {.fastMath = given.fastMath,
+                   .schedule = given.schedule,
+                   .chip = given.chip});
+      });
+}
+
 void tileir::registerTileIRPipelines() {
   registerPipeline("tile-cpu-pipeline",
                    "Compile for a CPU, down to the llvm dialect",
                    buildCpuPipeline);
-  PassPipelineRegistration<TextualGpuOptions>(
-      "tile-gpu-pipeline", "Compile for a GPU, down to the nvvm dialect",
-      [](OpPassManager &pm, const TextualGpuOptions &given) {
-        buildGpuPipeline(pm, {.fastMath = given.fastMath,
-                              .schedule = given.schedule,
-                              .chip = given.chip});
-      });
+  registerGpuPipeline("tile-gpu-pipeline",
+                      "Compile for a GPU, down to the nvvm dialect",
+                      buildGpuPipeline);
+  registerGpuPipeline(
+      "tile-kernel-stage",
+      "Make GPU kernels of bound loops, and host code of the rest",
+      buildKernelStage);
   registerPipeline("tile-import-stage",
                    "Turn any input into functions on memrefs",
                    buildImportStage);

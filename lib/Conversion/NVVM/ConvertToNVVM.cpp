@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "TileIR/Conversion/Expansion.h"
 #include "TileIR/Conversion/Lowering.h"
 #include "TileIR/Conversion/NVVM.h"
 #include "TileIR/Conversion/Passes.h"
@@ -13,17 +14,14 @@
 #include "TileIR/Runtime/Interface.h"
 #include "TileIR/Target/GpuTarget.h"
 
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
 #include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
@@ -292,12 +290,7 @@ struct ConvertToNVVMPass
     OpPassManager pm(ModuleOp::getOperationName());
     pm.addPass(createLowerVectorsPass());
     pm.addPass(createPlaceBuffersPass());
-    pm.addPass(memref::createExpandOpsPass());
-    pm.addPass(createExpandMemRefOpsPass());
-    pm.addPass(memref::createExpandStridedMetadataPass());
-    pm.addPass(createLowerAffinePass());
-    pm.addPass(createConvertMathToFuncs());
-    pm.addPass(createExpandFloatsPass());
+    addExpansionPasses(pm);
     return pm;
   }
 

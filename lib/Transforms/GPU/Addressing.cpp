@@ -158,11 +158,8 @@ static bool startsAligned(Value memref, int64_t bytes) {
                    .value_or(1) %
                bytes ==
            0;
-  // The caller allocates what a function returns.
-  return memref.getDefiningOp<PlaceOp>() ||
-         (isAllocation(memref) &&
-          (isShared(memref) ||
-           llvm::any_of(memref.getUsers(), llvm::IsaPred<memref::DeallocOp>)));
+  return isa_and_nonnull<PlaceOp, memref::AllocOp>(memref.getDefiningOp()) ||
+         (isAllocation(memref) && isShared(memref));
 }
 
 /// The assumptions under which groups of the index bits `bits`, which are
