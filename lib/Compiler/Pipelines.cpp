@@ -59,6 +59,7 @@ void tileir::buildKernelStage(OpPassManager &pm,
   pm.addPass(createVersionKernelsPass({.chip = options.chip}));
   pm.addPass(createPipelineCopiesPass({.chip = options.chip}));
   pm.addPass(createInferLayoutsPass());
+  pm.addPass(createStoreAsynchronouslyPass({.chip = options.chip}));
   pm.addPass(createPoolSharedMemoryPass({.chip = options.chip}));
   pm.addPass(createPlaceBarriersPass());
   pm.addPass(createLowerTilesPass({.chip = options.chip}));

@@ -316,3 +316,13 @@ func.func @printing(%x: f32) {
   vector.print %x : f32
   return
 }
+
+// -----
+
+func.func @placed(%bytes: memref<64xi8>, %x: f32) {
+  %c0 = arith.constant 0 : index
+  // expected-error @below {{only the compiler may use 'tile.place'}}
+  %floats = tile.place %bytes[%c0] : memref<64xi8> to memref<16xf32>
+  memref.store %x, %floats[%c0] : memref<16xf32>
+  return
+}

@@ -46,6 +46,11 @@ void pipelineCopies(RewriterBase &rewriter, gpu::LaunchOp kernel,
 /// cross between warps goes through new shared buffers.
 LogicalResult inferLayouts(RewriterBase &rewriter, gpu::LaunchOp kernel);
 
+/// In a kernel with a producer, lets TMA make the stores that nothing waits
+/// for, as far as shared memory has room for them.
+void storeAsynchronously(RewriterBase &rewriter, gpu::LaunchOp kernel,
+                         const GpuTarget &target);
+
 /// Places the shared buffers in one pool. Those that are never live together
 /// may take the same bytes.
 LogicalResult poolSharedMemory(RewriterBase &rewriter, gpu::LaunchOp kernel,

@@ -69,7 +69,14 @@ Value getWarpNumber(ImplicitLocOpBuilder &b);
 void buildIf(ImplicitLocOpBuilder &b, Value condition,
              function_ref<void()> body);
 
-/// Lets TMA and `wgmma` see what this thread has written to shared memory.
+/// Builds `body` for one thread of warp `number`, always the same. After any
+/// other way to single one out, the assembler no longer trusts lanes to run
+/// together.
+void buildForLeader(ImplicitLocOpBuilder &b, int64_t number,
+                    function_ref<void()> body);
+
+/// Orders this thread's accesses to shared memory before those of TMA and
+/// `wgmma`.
 void fenceAsyncProxy(ImplicitLocOpBuilder &b);
 
 //===----------------------------------------------------------------------===//
@@ -89,6 +96,9 @@ Value createShared(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
 int64_t getBufferBytes(Value buffer);
 /// The multiple of bytes at which it has to start.
 int64_t getBufferAlignment(Value buffer);
+
+/// The most that the shared buffers in `kernel` take, before they are pooled.
+int64_t countSharedBytes(gpu::LaunchOp kernel);
 
 /// Whether `buffer` is a row-major allocation in shared memory that no op would
 /// notice a layout on.

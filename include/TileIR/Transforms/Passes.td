@@ -295,6 +295,14 @@ def InferLayoutsPass : KernelPass<"tile-infer-layouts"> {
   }];
 }
 
+def StoreAsynchronouslyPass : ChipPass<"tile-store-asynchronously"> {
+  let summary = "Let TMA store results while a kernel goes on";
+  let description = [{
+    In a kernel that loads by TMA, a store of 16-bit elements that nothing waits
+    for goes through a shared buffer of its own, if there is room for one.
+  }];
+}
+
 def PoolSharedMemoryPass : ChipPass<"tile-pool-shared-memory"> {
   let summary = "Place a kernel's shared buffers in one pool";
   let description = [{

@@ -112,7 +112,15 @@ static LogicalResult verifyWindow(Operation *op, Value tile) {
 
 LogicalResult LoadOp::verify() { return verifyWindow(*this, getResult()); }
 LogicalResult StoreOp::verify() { return verifyWindow(*this, getValue()); }
-LogicalResult AtomicAddOp::verify() { return verifyWindow(*this, getValue()); }
+
+LogicalResult AtomicAddOp::verify() {
+  Type type = getElementTypeOf(getValue());
+  if (type.isIndex() ||
+      !llvm::is_contained({8U, 16U, 32U, 64U}, type.getIntOrFloatBitWidth()) ||
+      type.isFloat(8))
+    return emitOpError("adds integers of 8 to 64 bits, or floats of 16 to 64");
+  return verifyWindow(*this, getValue());
+}
 
 LogicalResult CopyOp::verify() {
   if (failed(FragType::verify([&] { return emitOpError("copies a tile: "); },

@@ -69,10 +69,10 @@ private:
                : other.time <= (*observer.known)[other.agent];
   }
 
-  bool isFenced(const Record &write) const {
-    Agent fence = thread.block->cluster->getFenceAgent(write.agent);
-    return write.time <= (*observer.known)[fence] ||
-           (write.agent == observer.self && write.time <= observer.fenced);
+  bool isFenced(const Record &access) const {
+    Agent fence = thread.block->cluster->getFenceAgent(access.agent);
+    return access.time <= (*observer.known)[fence] ||
+           (access.agent == observer.self && access.time <= observer.fenced);
   }
 
   void check(RecordId earlier) {
@@ -81,10 +81,11 @@ private:
     const Record &other = memory.records[earlier];
     if (!happenedBefore(other))
       reportRace(earlier);
-    if (record.isAsync && !other.isAsync && other.kind != Site::Read &&
-        !(place.block && isFenced(other)))
+    // A load from shared memory may still be under way at a later arrival.
+    if (record.isAsync && !other.isAsync &&
+        (place.block ? !isFenced(other) : other.kind != Site::Read))
       report(place.block ? "missing fence: no 'fence.proxy.async' lies between "
-                           "a write and this asynchronous access to "
+                           "an ordinary access and this asynchronous one to "
                          : "not modelled: in one kernel, an ordinary write and "
                            "then this asynchronous access to ",
              earlier);

@@ -137,20 +137,24 @@ SmallVector<IndexExpr, 2> tileir::getReachedBounds(Operation *op,
 
 /// Whether element 0 of `memref` is known to lie at a multiple of `bytes`.
 static bool startsAligned(Value memref, int64_t bytes) {
-  auto type = cast<MemRefType>(memref.getType());
-  int64_t offset = MemoryAttr::of(type)
-                       ? MemoryAttr::of(type).getOffset().getConstant()
-                       : type.getStridesAndOffset().second;
-  if (ShapedType::isDynamic(offset) ||
-      offset * getElementBytes(type.getElementType()) % bytes != 0)
+  auto hasAlignedOffset = [&] {
+    auto type = cast<MemRefType>(memref.getType());
+    int64_t offset = MemoryAttr::of(type)
+                         ? MemoryAttr::of(type).getOffset().getConstant()
+                         : type.getStridesAndOffset().second;
+    return ShapedType::isStatic(offset) &&
+           offset * getElementBytes(type.getElementType()) % bytes == 0;
+  };
+  if (!hasAlignedOffset())
     return false;
   // These ops keep the pointer that the offset counts from.
   while (isa_and_nonnull<RestrictOp, memref::CastOp, memref::SubViewOp,
                          memref::ExpandShapeOp, memref::CollapseShapeOp>(
       memref.getDefiningOp()))
     memref = memref.getDefiningOp()->getOperand(0);
+  // The promise is about element 0, and not about that pointer.
   if (auto promise = memref.getDefiningOp<memref::AssumeAlignmentOp>())
-    return promise.getAlignment() % bytes == 0;
+    return promise.getAlignment() % bytes == 0 && hasAlignedOffset();
   if (auto global = memref.getDefiningOp<memref::GetGlobalOp>())
     return SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
                global, global.getNameAttr())
@@ -165,7 +169,8 @@ static bool startsAligned(Value memref, int64_t bytes) {
 /// The assumptions under which groups of the index bits `bits`, which are
 /// contiguous, are vectors. Nothing if none would do.
 static std::optional<SmallVector<Assumption>>
-getVectorConditions(Operation *op, const Window &window, ArrayRef<int> bits) {
+getVectorConditions(Operation *op, const Window &window, const Steps &steps,
+                    ArrayRef<int> bits) {
   MemRefType type = window.getType();
   int64_t length = int64_t(1) << bits.size();
   int64_t bytes = length * getElementBytes(type.getElementType());
@@ -183,10 +188,16 @@ getVectorConditions(Operation *op, const Window &window, ArrayRef<int> bits) {
   // What the stride of a dense array is a multiple of, whatever its sizes.
   int64_t denseFactor = 1;
   for (int64_t dimension : llvm::reverse(llvm::seq(type.getRank()))) {
-    // The vector spans `part` subscripts here. Each step beyond it is aligned.
-    int64_t part = int64_t(1) << llvm::count_if(
-                       getBitsAlong(window, dimension),
-                       [&](int bit) { return llvm::is_contained(bits, bit); });
+    // A vector lies within `part` subscripts here. All other steps are aligned.
+    int64_t part = 1;
+    for (auto [position, bit] :
+         llvm::enumerate(getBitsAlong(window, dimension))) {
+      if (llvm::is_contained(bits, bit))
+        part = int64_t(2) << position;
+      else if (ShapedType::isStatic(steps.ofBit[bit]) &&
+               steps.ofBit[bit] % length != 0)
+        return std::nullopt;
+    }
     layout::Iters own =
         digits ? (*digits)[dimension]
                : layout::Iters{{type.getDimSize(dimension),
@@ -243,7 +254,7 @@ int64_t tileir::findVectorLength(Operation *op, const Window &window,
            !variesIn(assumption.bound, kernel);
   };
   for (; !bits.empty(); bits.pop_back()) {
-    auto needed = getVectorConditions(op, window, bits);
+    auto needed = getVectorConditions(op, window, *steps, bits);
     if (!needed || !llvm::all_of(*needed, isTestable))
       continue;
     if (assumptions)

@@ -12,12 +12,23 @@ using namespace mlir::tileir;
 using arith::CmpIPredicate;
 
 bool Channel::add(const Transfer &transfer) {
-  if (!transfers.empty()) {
-    const StagedCopy &first = transfers.front().staged;
-    if (transfer.staged.firstReader != first.firstReader ||
-        transfer.staged.lastReader != first.lastReader)
+  Operation *first = transfer.staged.firstReader;
+  Operation *last = transfer.staged.lastReader;
+  if (firstReader) {
+    if (first->getBlock() != firstReader->getBlock())
       return false;
+    auto [earlier, later] = first->isBeforeInBlock(firstReader)
+                                ? std::pair(first, firstReader)
+                                : std::pair(firstReader, first);
+    if (std::any_of(
+            earlier->getIterator(), later->getIterator(),
+            [](Operation &op) { return !collectOps<DotOp>(&op).empty(); }))
+      return false;
+    first = earlier;
+    last = last->isBeforeInBlock(lastReader) ? lastReader : last;
   }
+  firstReader = first;
+  lastReader = last;
   transfers.push_back(transfer);
   return true;
 }
@@ -28,10 +39,11 @@ bool Channel::isMulticast() const {
   });
 }
 
-int64_t Channel::getSharedBytes() const {
-  int64_t bytes = 0;
+int64_t Channel::countMoreBytes() const {
+  // Even 16 stages have no more than this in mbarriers.
+  int64_t bytes = 256;
   for (Transfer transfer : transfers)
-    bytes += Ring::getBytes(transfer.staged.copy.getTarget(), stages);
+    bytes += Ring::getBytes(transfer.staged.copy.getTarget(), stages - 1);
   return bytes;
 }
 
@@ -150,15 +162,21 @@ void Channel::releaseLate(ForOp loop, Value stage) const {
 }
 
 void Channel::consume(RewriterBase &rewriter) const {
-  const StagedCopy &first = transfers.front().staged;
-  ImplicitLocOpBuilder b(first.copy->getLoc(), first.firstReader);
+  // Of all readers, only `wgmma` is in the same proxy as the next copy.
+  bool needsFence = llvm::any_of(transfers, [](Transfer transfer) {
+    return !llvm::all_of(transfer.staged.copy.getTarget().getUsers(),
+                         llvm::IsaPred<CopyOp, DotOp>);
+  });
+  ImplicitLocOpBuilder b(getLastCopy().getLoc(), firstReader);
   auto [stage, phase] = takeTurn(b);
   waitForPhase(b, getBarrier(b, Full, stage), phase);
   Value position = arith::IndexCastUIOp::create(b, b.getIndexType(), stage);
   for (auto [transfer, ring] : llvm::zip(transfers, rings))
     replaceCopy(rewriter, transfer.staged.copy, ring.get(b, position));
-  if (first.lastReader->hasAttr(kOverlapsAttr))
-    return releaseLate(cast<ForOp>(first.lastReader->getParentOp()), stage);
-  b.setInsertionPointAfter(first.lastReader);
+  if (lastReader->hasAttr(kOverlapsAttr))
+    return releaseLate(cast<ForOp>(lastReader->getParentOp()), stage);
+  b.setInsertionPointAfter(lastReader);
+  if (needsFence)
+    fenceAsyncProxy(b);
   release(b, stage);
 }

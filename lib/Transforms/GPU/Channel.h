@@ -24,14 +24,16 @@ public:
   Channel(int64_t stages, int64_t clusterSize)
       : stages(stages), clusterSize(clusterSize) {}
 
-  /// Adds `transfer`, unless it is read at other times than those so far.
+  /// Adds `transfer`, unless it is in another block, or a product could run
+  /// before it has come.
   bool add(const Transfer &transfer);
 
   /// Where the producer starts the copies.
   CopyOp getLastCopy() const { return transfers.back().staged.copy; }
   ArrayRef<Transfer> getTransfers() const { return transfers; }
   bool isMulticast() const;
-  int64_t getSharedBytes() const;
+  /// The shared memory that it needs beyond the targets of its copies.
+  int64_t countMoreBytes() const;
 
   /// Builds what all threads need at the start of `kernel`.
   void allocate(ImplicitLocOpBuilder &b, gpu::LaunchOp kernel);
@@ -57,6 +59,7 @@ private:
 
   int64_t stages, clusterSize;
   SmallVector<Transfer, 0> transfers;
+  Operation *firstReader = nullptr, *lastReader = nullptr;
   SmallVector<Ring> rings;
   Value barriers, counter;
 };

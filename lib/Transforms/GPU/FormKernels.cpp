@@ -208,6 +208,10 @@ static LogicalResult formKernel(RewriterBase &rewriter, ForOp root,
 LogicalResult tileir::formKernels(RewriterBase &rewriter, Operation *root,
                                   const GpuTarget &target) {
   OpBuilder::InsertionGuard restore(rewriter);
+  if (SmallVector<PlaceOp> places = collectOps<PlaceOp>(root); !places.empty())
+    return emitError(places.front().getLoc(),
+                     "only the compiler may use 'tile.place'; "
+                     "allocate the buffer, or use memref.view");
   repeatComputedTiles(rewriter, root);
   SmallVector<ForOp> nests;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {

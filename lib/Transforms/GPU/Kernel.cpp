@@ -79,6 +79,18 @@ void tileir::buildIf(ImplicitLocOpBuilder &b, Value condition,
   body();
 }
 
+void tileir::buildForLeader(ImplicitLocOpBuilder &b, int64_t number,
+                            function_ref<void()> body) {
+  Value warp = getWarpNumber(b);
+  buildIf(b,
+          arith::CmpIOp::create(b, arith::CmpIPredicate::eq, warp,
+                                getInt(b, number)),
+          [&] {
+            buildIf(b, NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()),
+                    body);
+          });
+}
+
 void tileir::fenceAsyncProxy(ImplicitLocOpBuilder &b) {
   NVVM::FenceProxyOp::create(
       b, NVVM::ProxyKind::async_shared,
@@ -121,6 +133,16 @@ int64_t tileir::getBufferAlignment(Value buffer) {
   // The hardware swizzles absolute addresses, and TMA writes whole lines.
   return std::clamp<int64_t>(llvm::bit_floor<uint64_t>(getBufferBytes(buffer)),
                              128, 1024);
+}
+
+int64_t tileir::countSharedBytes(gpu::LaunchOp kernel) {
+  int64_t bytes = 0;
+  kernel.walk([&](Operation *op) {
+    if (op->hasAttr(kSharedAttr))
+      bytes += llvm::alignTo(getBufferBytes(op->getResult(0)),
+                             getBufferAlignment(op->getResult(0)));
+  });
+  return bytes;
 }
 
 bool tileir::takesAnyLayout(Value buffer) {

@@ -48,9 +48,10 @@ bool KernelBuilder::canRepeat(Operation *op) const {
 static void markNoAlias(gpu::GPUFuncOp kernel, ArrayRef<Value> operands) {
   SmallVector<Value> memrefs = llvm::filter_to_vector(
       operands, [](Value operand) { return isArray(operand.getType()); });
+  SmallVector<Value> mapped;
   for (Value operand : operands)
     if (auto map = operand.getDefiningOp<TensorMapOp>())
-      memrefs.push_back(map.getSource());
+      mapped.push_back(map.getSource());
   WalkResult walk = kernel.walk([&](Operation *op) {
     if (auto global = dyn_cast<memref::GetGlobalOp>(op))
       memrefs.push_back(global);
@@ -60,6 +61,7 @@ static void markNoAlias(gpu::GPUFuncOp kernel, ArrayRef<Value> operands) {
     return;
   for (auto [position, operand] : llvm::enumerate(operands))
     if (isArray(operand.getType()) &&
+        llvm::none_of(mapped, std::bind_front(mayOverlap, operand)) &&
         llvm::none_of(memrefs, [operand = operand](Value other) {
           return other != operand && mayOverlap(operand, other);
         }))

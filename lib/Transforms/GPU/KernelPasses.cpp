@@ -14,6 +14,7 @@ namespace mlir::tileir {
 #define GEN_PASS_DEF_VERSIONKERNELSPASS
 #define GEN_PASS_DEF_PIPELINECOPIESPASS
 #define GEN_PASS_DEF_INFERLAYOUTSPASS
+#define GEN_PASS_DEF_STOREASYNCHRONOUSLYPASS
 #define GEN_PASS_DEF_POOLSHAREDMEMORYPASS
 #define GEN_PASS_DEF_PLACEBARRIERSPASS
 #define GEN_PASS_DEF_OUTLINEKERNELSPASS
@@ -95,6 +96,15 @@ struct PipelineCopiesPass
 struct InferLayoutsPass : tileir::impl::InferLayoutsPassBase<InferLayoutsPass> {
   void runOnOperation() override {
     if (failed(onKernels(getOperation(), inferLayouts)))
+      signalPassFailure();
+  }
+};
+
+struct StoreAsynchronouslyPass
+    : tileir::impl::StoreAsynchronouslyPassBase<StoreAsynchronouslyPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    if (failed(onChip(getOperation(), chip, storeAsynchronously)))
       signalPassFailure();
   }
 };

@@ -8,35 +8,16 @@
 
 #include "Channel.h"
 
-#include "TileIR/Analysis/Access.h"
-#include "TileIR/Analysis/Aliasing.h"
-#include "TileIR/Analysis/Domain.h"
 #include "TileIR/Transforms/Distribution.h"
 #include "TileIR/Transforms/LoopUtils.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
 
 static constexpr int64_t kProducerThreads = 1 << kWarpgroupBits;
-
-/// Builds `body` for one thread of warp `number`, always the same. After any
-/// other way to single one out, the assembler no longer trusts lanes to run
-/// together.
-static void buildForLeader(ImplicitLocOpBuilder &b, int64_t number,
-                           function_ref<void()> body) {
-  Value warp = getWarpNumber(b);
-  buildIf(b,
-          arith::CmpIOp::create(b, arith::CmpIPredicate::eq, warp,
-                                getInt(b, number)),
-          [&] {
-            buildIf(b, NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()),
-                    body);
-          });
-}
 
 //===----------------------------------------------------------------------===//
 // Which copies the producer makes
@@ -178,60 +159,6 @@ void SkeletonBuilder::build(Operation *op) {
 }
 
 //===----------------------------------------------------------------------===//
-// Stores
-//===----------------------------------------------------------------------===//
-
-/// Whether nothing in the kernel waits for `store`, or could be overtaken by
-/// it.
-static bool mayFinishLate(StoreOp store, gpu::LaunchOp kernel) {
-  return llvm::all_of(getEnclosingLoops(store, kernel),
-                      std::mem_fn(&ForOp::isOnGpuBlocks)) &&
-         getControls(store) &&
-         llvm::all_of(collectAccesses(kernel), [&](const Access &access) {
-           if (access.op == store ||
-               !mayOverlap(access.memref, store.getMemref()))
-             return true;
-           Operation *op = store->getBlock()->findAncestorOpInBlock(*access.op);
-           return !access.isWrite && op && op->isBeforeInBlock(store);
-         });
-}
-
-/// Sends `store` through a buffer of its own, which TMA empties while the
-/// workers go on. That pays for elements of 16 bits, of which a thread has only
-/// pairs. Returns the bytes taken, which are no more than `room`.
-static int64_t storeByTma(RewriterBase &rewriter, StoreOp store,
-                          gpu::LaunchOp kernel, int64_t room) {
-  FragType type = store.getValue().getType();
-  int64_t bytes = 2 * type.getNumElements();
-  if (getElementBytes(type.getElementType()) != 2 || bytes > room ||
-      !store->hasAttr(kTensorMapAttr))
-    return 0;
-  // A box that is stored may hang over the ends of an array, but not its start.
-  for (Value start : store.getStarts())
-    if (!getProverAt(store).provesAtMost(0, IndexExpr::of(start)))
-      return 0;
-  auto b = ImplicitLocOpBuilder::atBlockBegin(store.getLoc(),
-                                              &kernel.getBody().front());
-  Value model = createShared(b, type.getShape(), type.getElementType());
-  useMatrixLayout(model);
-  TensorCopy boxes = *TensorCopy::plan(store, model);
-  boxes.describe(kernel);
-  Ring ring(b, model, 1);
-
-  b.setInsertionPoint(store);
-  buildForLeader(b, 0, [&] {
-    NVVM::CpAsyncBulkWaitGroupOp::create(b, 0, /*read=*/b.getUnitAttr());
-  });
-  gpu::BarrierOp::create(b);
-  Value buffer = ring.get(b, arith::ConstantIndexOp::create(b, 0));
-  StoreOp::create(b, store.getValue(), Window::getWhole(b, buffer));
-  gpu::BarrierOp::create(b);
-  buildForLeader(b, 0, [&] { boxes.store(b, store.getStarts(), buffer); });
-  rewriter.eraseOp(store);
-  return bytes;
-}
-
-//===----------------------------------------------------------------------===//
 // The two roles
 //===----------------------------------------------------------------------===//
 
@@ -270,11 +197,12 @@ void tileir::addProducer(RewriterBase &rewriter, gpu::LaunchOp kernel,
       workers + kProducerThreads > target.maxThreadsPerBlock)
     return;
   SmallVector<Channel, 0> channels = findChannels(kernel);
-  if (channels.empty())
+  // A channel keeps its bytes throughout, where other buffers take turns.
+  int64_t bytes = countSharedBytes(kernel);
+  for (const Channel &channel : channels)
+    bytes += channel.countMoreBytes();
+  if (channels.empty() || bytes > target.sharedBytesPerBlock)
     return;
-  SmallVector<StoreOp> stores = collectOps<StoreOp>(kernel);
-  llvm::erase_if(stores,
-                 [&](StoreOp op) { return !mayFinishLate(op, kernel); });
   bool isMulticast = llvm::any_of(channels, std::mem_fn(&Channel::isMulticast));
 
   ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
@@ -312,23 +240,6 @@ void tileir::addProducer(RewriterBase &rewriter, gpu::LaunchOp kernel,
   rewriter.moveOpBefore(root, roles.thenYield());
   for (ForOp loop : collectOps<ForOp>(root))
     overlapProducts(loop, channels);
-  // Barriers, and the gaps that alignment leaves, fit in this.
-  constexpr int64_t slack = 2048;
-  int64_t room = target.sharedBytesPerBlock - slack;
-  for (const Channel &channel : channels) {
-    room -= channel.getSharedBytes();
+  for (const Channel &channel : channels)
     channel.consume(rewriter);
-  }
-  root.walk([&](Operation *op) {
-    if (op->hasAttr(kSharedAttr))
-      room -= getBufferBytes(op->getResult(0));
-  });
-  int64_t stored = 0;
-  for (StoreOp store : stores)
-    stored += storeByTma(rewriter, store, kernel, room - stored);
-  b.setInsertionPoint(roles.thenYield());
-  if (stored > 0)
-    buildForLeader(b, 0, [&] {
-      NVVM::CpAsyncBulkWaitGroupOp::create(b, 0, /*read=*/UnitAttr());
-    });
 }

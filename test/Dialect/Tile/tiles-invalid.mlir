@@ -294,3 +294,11 @@ func.func private @f(%n: index) {
   }
   return
 }
+
+// -----
+
+func.func @atomic_indices(%Y: memref<8xindex>, %x: !tile.frag<8xindex>, %i: index) {
+  // expected-error @below {{adds integers of 8 to 64 bits, or floats of 16 to 64}}
+  tile.atomic_add %x, %Y[%i] : memref<8xindex>, !tile.frag<8xindex>
+  return
+}

@@ -128,12 +128,15 @@ void TileLowering::lowerIota(IotaOp op) {
   Registers &own = define(op);
   Bits bits = getBitsOf(op.getType().getShape(), op.getDimension());
   Value first = b.getCoordinate(own.distribution, bits);
-  for (int64_t index : own.getIndices())
-    own.at(index) = convertScalarToDtype(
-        b, b.getLoc(),
-        b.createOrFold<arith::AddIOp>(first,
-                                      b.getInt(extractBits(index, bits))),
-        op.getType().getElementType(), /*isUnsignedCast=*/true);
+  Type type = op.getType().getElementType();
+  for (int64_t index : own.getIndices()) {
+    Value position = b.createOrFold<arith::AddIOp>(
+        first, b.getInt(extractBits(index, bits)));
+    own.at(index) = type.isIndex()
+                        ? arith::IndexCastUIOp::create(b, type, position)
+                        : convertScalarToDtype(b, b.getLoc(), position, type,
+                                               /*isUnsignedCast=*/true);
+  }
 }
 
 /// Registers are combined as a tree, and then lanes. Warps have been already.

@@ -214,7 +214,8 @@ static SmallVector<Value> buildWgmma(ThreadBuilder &b, Type type,
 static void multiplyOnWarpgroups(ThreadBuilder &b, DotOp op, RegisterFile get,
                                  int64_t firstK, int64_t endK,
                                  Registers &sums) {
-  constexpr int64_t maxWidth = 256;
+  // The sums of one instruction take at most half of a thread's registers.
+  int64_t maxWidth = std::min<int64_t>(256, (1 << 16) / b.getNumThreads());
   ArrayRef<int64_t> shape = op.getType().getShape();
   Type type = op.getFactorType();
   int64_t step = kDepthBytes / getElementBytes(type);
