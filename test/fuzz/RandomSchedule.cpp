@@ -42,6 +42,7 @@ public:
     if (below(4) > 0)
       script.version();
     body = first->getBlock();
+    liftsLoops = below(3) == 0;
     for (int steps = 4 + below(40); steps > 0; --steps)
       takeStep();
     // Marks go last and inner ones first, so that none is spoilt later.
@@ -99,6 +100,8 @@ private:
         });
     if (accesses.empty())
       return;
+    if (liftsLoops && below(4) == 0)
+      return lift(pick(getAll<ForOp>()));
     if (below(2))
       return takeLoopStep(pickRather(getAll<ForOp>(), [](ForOp loop) {
         return getStatements(getStatementBlock(loop)).size() > 1;
@@ -146,6 +149,24 @@ private:
     }
   }
 
+  /// Lifts `root` and most of the loops that it holds, or the inner halves.
+  void lift(ForOp root) {
+    SmallVector<ForOp> loops;
+    root.walk<WalkOrder::PreOrder>([&](ForOp loop) {
+      if (loop.getNumResults() == 0 &&
+          (loop == root ||
+           (below(4) > 0 && getCarried(loop) != Carried::Other)))
+        loops.push_back(loop);
+    });
+    if (loops.empty() || getCarried(root) == Carried::Other ||
+        getEnclosingLoops(loops.back()).size() > 6)
+      return;
+    for (ForOp &loop : loops)
+      if (loop.getConstantExtent().value_or(INT64_MAX) > 32 || below(4) == 0)
+        loop = script.split(loop, pick(std::array{1, 3, 4, 8})).inner;
+    count("lift", script.lift(loops));
+  }
+
   void takeBufferStep(ForOp loop, Operation *access) {
     auto subscripted = cast<SubscriptedAccessOpInterface>(access);
     Value buffer = subscripted.getAccessedMemRef();
@@ -182,6 +203,8 @@ private:
   Tally &tally;
   /// Where the loops to schedule are.
   Block *body = nullptr;
+  /// Lifting leaves little for the other steps, so most functions go without.
+  bool liftsLoops = false;
   std::mt19937_64 random;
 };
 } // namespace

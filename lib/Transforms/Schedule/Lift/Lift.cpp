@@ -9,6 +9,7 @@
 #include "Reductions.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -135,12 +136,32 @@ void Lifter::setCarriedTiles(const Variables &carried, ValueRange values) {
     contents[variable] = {value, variable->dims};
 }
 
+/// The handles of the old loops are lost, so a script needs names to find the
+/// new ones.
+static void ensureName(ForOp loop) {
+  if (loop->hasAttr(TileDialect::kNameAttr))
+    return;
+  llvm::StringSet<> taken;
+  loop->getParentWithTrait<OpTrait::IsIsolatedFromAbove>()->walk(
+      [&](ForOp other) {
+        if (auto name =
+                other->getAttrOfType<StringAttr>(TileDialect::kNameAttr))
+          taken.insert(name);
+      });
+  std::string name;
+  for (int number = 0; name.empty() || taken.contains(name); ++number)
+    name = "kept" + std::to_string(number);
+  loop->setAttr(TileDialect::kNameAttr,
+                StringAttr::get(loop.getContext(), name));
+}
+
 void Lifter::keepLoop(ForOp loop) {
   Variables carried = readAllUsedIn(loop);
   Value extent = tiles.getScalar(IndexExpr::of(loop.getExtent()));
   auto kept =
       ForOp::create(b, extent, loop.getKind(), getCarriedTiles(carried));
   kept->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
+  ensureName(kept);
   tiles.scalars.map(loop.getInductionVar(), kept.getInductionVar());
 
   OpBuilder::InsertionGuard restore(b);

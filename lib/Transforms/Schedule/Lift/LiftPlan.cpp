@@ -229,7 +229,12 @@ llvm::Error LiftPlan::findVariables() {
                       "one address, which only lifted loops move");
       group.allocation = place.memref.getDefiningOp();
       group.dims.insert_range(getActive(group.allocation));
-      group.dims = sort(group.dims);
+      // In the order of some memory, it needs no transposes to meet that.
+      auto like = llvm::find_if(groups, [&](const Variable &other) {
+        return !isDefinedInside(other.place.memref, root) &&
+               sort(other.dims) == sort(group.dims);
+      });
+      group.dims = like == groups.end() ? sort(group.dims) : like->dims;
     } else if (!fits || isConstant(place.memref)) {
       continue;
     }
