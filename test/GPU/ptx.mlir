@@ -3,7 +3,7 @@
 // RUN: tile-compile %s --target=sm_80 --emit=llvm | FileCheck %s --check-prefix=LLVM
 // RUN: %if ptxas %{ tile-compile %s --target=sm_80 --emit=cubin -o %t %}
 
-// CHECK:      // kernel exact_kernel0: grid (%{{.*}}, 1, 1), block (256, 1, 1)
+// CHECK:      // kernel exact_kernel0: grid (%{{.*}}, 1, 1), block (128, 1, 1)
 // CHECK-NEXT: //   parameter 0: address of %arg0 : memref<?xf32>
 // CHECK-NEXT: //   parameter 1: size 0 of %arg0
 // CHECK-NEXT: //   parameter 2: %arg1 : f32
@@ -16,7 +16,7 @@
 
 // Without `.rn`, ptxas would fuse the product and the sum.
 // CHECK-LABEL: .entry exact_kernel0(
-// CHECK:       .reqntid 256, 1, 1
+// CHECK:       .reqntid 128, 1, 1
 // CHECK:       mul.rn.f32
 // CHECK:       add.rn.f32
 // CHECK:       sqrt.rn.f32

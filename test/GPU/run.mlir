@@ -58,7 +58,7 @@ func.func @swapping(%A: memref<?xf32> {llvm.noalias}, %B: memref<?xf32> {llvm.no
 // CHECK-LABEL: func.func @normalise
 // CHECK:         gpu.launch_func
 // CHECK-NOT:     gpu.memcpy
-// CHECK:         gpu.launch_func {{.*}} threads in (%c256
+// CHECK:         gpu.launch_func {{.*}} threads in (%c128
 // CHECK-NOT:     gpu.memcpy
 // CHECK:         return
 func.func @normalise(%A: memref<?xf32>, %n: index, %start: f32) {
@@ -79,7 +79,7 @@ func.func @normalise(%A: memref<?xf32>, %n: index, %start: f32) {
 // The host needs a loaded extent, and a result.
 // CHECK-LABEL: func.func @read_back
 // CHECK:         gpu.memcpy
-// CHECK:         gpu.launch_func {{.*}} threads in (%c256
+// CHECK:         gpu.launch_func {{.*}} threads in (%c128
 func.func @read_back(%count: memref<index> {llvm.noalias}, %A: memref<?xf32> {llvm.noalias},
                      %old: memref<f32> {llvm.noalias}, %value: f32) -> f32 {
   %c0 = arith.constant 0 : index

@@ -76,8 +76,8 @@ private:
 void scheduleForCpu(ScriptWriter &script, func::FuncOp function,
                     const CpuTarget &target);
 
-/// Binds the independent loops of `function` to the blocks and threads of
-/// `target`, unless some loop has a mark already.
+/// Lifts the nests of `function` to tiles for the blocks of `target`, or binds
+/// them to its threads, unless some loop has a mark already.
 void scheduleForGpu(ScriptWriter &script, func::FuncOp function,
                     const GpuTarget &target);
 

@@ -25,15 +25,21 @@ static bool isOpenToScheduling(func::FuncOp function) {
   return hasLoop && !result.wasInterrupted();
 }
 
-SmallVector<Block *> tileir::makeCanonical(ScriptWriter &script,
-                                           func::FuncOp function,
-                                           int64_t cacheBytes) {
+SmallVector<Block *> tileir::startSchedule(ScriptWriter &script,
+                                           func::FuncOp function) {
   if (!isOpenToScheduling(function))
     return {};
   script.enter(function);
   SmallVector<Block *> blocks(llvm::make_pointer_range(function.getBody()));
   if (needsVersion(function) && script.version())
     blocks = {(*function.getOps<scf::IfOp>().begin()).thenBlock()};
+  return blocks;
+}
+
+SmallVector<Block *> tileir::makeCanonical(ScriptWriter &script,
+                                           func::FuncOp function,
+                                           int64_t cacheBytes) {
+  SmallVector<Block *> blocks = startSchedule(script, function);
   for (Block *block : blocks) {
     privatizeTemporaries(script, block);
     separateNests(script, block, cacheBytes);

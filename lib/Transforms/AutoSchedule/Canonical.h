@@ -14,9 +14,12 @@
 
 namespace mlir::tileir {
 
-/// Takes `function` through all of the steps below, in its version for separate
+/// Turns `script` to `function`, and gives that a version for separate
 /// arguments. Returns the blocks to schedule: none if the function already has
 /// marks, or is too large to analyse.
+SmallVector<Block *> startSchedule(ScriptWriter &script, func::FuncOp function);
+
+/// Starts the schedule, and takes its blocks through all of the steps below.
 SmallVector<Block *> makeCanonical(ScriptWriter &script, func::FuncOp function,
                                    int64_t cacheBytes);
 

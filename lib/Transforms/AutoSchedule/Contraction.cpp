@@ -51,28 +51,41 @@ static bool sharesLoads(const Contraction &contraction) {
          });
 }
 
-std::optional<Contraction> Contraction::match(ArrayRef<ForOp> band) {
+SmallVector<Reduction, 1> tileir::getReductionsOver(ArrayRef<ForOp> loops) {
+  SmallVector<Reduction, 1> reductions;
+  for (Operation *statement : getStatements(getStatementBlock(loops.back()))) {
+    std::optional<Reduction> reduction = Reduction::match(statement);
+    if (!reduction || llvm::any_of(loops, [&](ForOp loop) {
+          return isMovedBy(getAccess(statement), loop);
+        }))
+      return {};
+    reductions.push_back(*reduction);
+  }
+  return reductions;
+}
+
+SmallVector<Contraction, 1> Contraction::matchAll(ArrayRef<ForOp> band) {
   Block *body = getStatementBlock(band.back());
   SmallVector<ForOp> nests = getNests(body);
   if (nests.size() != 1 || nests[0]->getBlock() != body)
-    return std::nullopt;
+    return {};
   SmallVector<ForOp> reducing = getBand(nests[0]);
-  SmallVector<Operation *> statements =
-      getStatements(getStatementBlock(reducing.back()));
-  if (statements.size() != 1 || !isa<memref::StoreOp>(statements[0]))
-    return std::nullopt;
-  std::optional<Reduction> reduction = Reduction::match(statements[0]);
-  if (!reduction || llvm::any_of(reducing, [&](ForOp loop) {
-        return isMovedBy(getAccess(statements[0]), loop) ||
-               variesIn(IndexExpr::of(loop.getExtent()), band.front());
+  if (llvm::any_of(reducing, [&](ForOp loop) {
+        return variesIn(IndexExpr::of(loop.getExtent()), band.front());
       }))
-    return std::nullopt;
+    return {};
+  SmallVector<Contraction, 1> all;
+  for (const Reduction &reduction : getReductionsOver(reducing))
+    all.push_back({SmallVector<ForOp>(band), reducing, reduction,
+                   getOperands(reduction, reducing)});
+  if (!llvm::all_of(all, sharesLoads))
+    return {};
+  return all;
+}
 
-  Contraction contraction = {SmallVector<ForOp>(band), reducing, *reduction,
-                             getOperands(*reduction, reducing)};
-  if (!sharesLoads(contraction))
-    return std::nullopt;
-  return contraction;
+std::optional<Contraction> Contraction::match(ArrayRef<ForOp> band) {
+  SmallVector<Contraction, 1> all = matchAll(band);
+  return all.size() == 1 ? std::optional(all.front()) : std::nullopt;
 }
 
 bool tileir::holdsContraction(ForOp nest) {

@@ -14,6 +14,9 @@ struct Contraction {
   /// The contraction that is all of the independent loops `band`, but for plain
   /// statements before and after its reduction.
   static std::optional<Contraction> match(ArrayRef<ForOp> band);
+  /// Likewise, where the reducing loops may hold several. Empty if any of their
+  /// statements is no contraction.
+  static SmallVector<Contraction, 1> matchAll(ArrayRef<ForOp> band);
 
   /// The independent loops, by which operands use them if `column` runs along
   /// the lanes of vectors.
@@ -27,6 +30,10 @@ struct Contraction {
   Reduction reduction;
   SmallVector<Access, 2> operands;
 };
+
+/// The statements of the perfect nest `loops`, if each is a reduction over all
+/// of them.
+SmallVector<Reduction, 1> getReductionsOver(ArrayRef<ForOp> loops);
 
 /// Whether some reduction in `nest` has two operands that each ignore one of
 /// the other loops there.

@@ -1,21 +1,15 @@
-//===- GpuScheduler.cpp - The automatic GPU schedule ----------------------===//
+//===- Threads.cpp - An iteration for each thread -------------------------===//
 
-#include "Canonical.h"
-#include "Model.h"
+#include "../Canonical.h"
+#include "GpuScheduler.h"
 
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Transforms/GPU.h"
-
-#include "mlir/IR/Remarks.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
 
 static constexpr int64_t kThreadsPerBlock = 256;
-/// One thread does about this much in the time that a launch takes.
-static constexpr double kLaunchWork = 512;
-/// No thread has a cache to itself, so nothing is fused or cut to fit one.
-static constexpr int64_t kNoCacheLimit = int64_t(1) << 56;
 
 /// The buffers inside `nest` that a thread can't allocate for itself.
 static SmallVector<Value> getLargeBuffers(ForOp nest) {
@@ -28,41 +22,16 @@ static SmallVector<Value> getLargeBuffers(ForOp nest) {
   return buffers;
 }
 
-namespace {
-class GpuScheduler {
-public:
-  GpuScheduler(ScriptWriter &script, const GpuTarget &target)
-      : script(script), target(target) {}
-
-  void scheduleBlock(Block *block);
-
-private:
-  void scheduleNest(ForOp nest);
-  bool expandOutOf(ForOp nest, ArrayRef<Value> buffers);
-  bool isWide(Operation *statement) const;
-  SmallVector<ForOp> cutAroundWideNests(ArrayRef<ForOp> band);
-  void bindBand(SmallVector<ForOp> band);
-
-  ScriptWriter &script;
-  const GpuTarget &target;
-};
-} // namespace
-
-void GpuScheduler::scheduleBlock(Block *block) {
-  for (ForOp nest : getNests(block))
-    scheduleNest(nest);
+bool GpuScheduler::expandLargeBuffers(ForOp nest) {
+  return expandOutOf(nest, getLargeBuffers(nest)) &&
+         getLargeBuffers(nest).empty();
 }
 
-void GpuScheduler::scheduleNest(ForOp nest) {
-  if (nest->getParentOfType<ForOp>() && estimateWork(nest) < kLaunchWork)
-    return;
+void GpuScheduler::scheduleOnThreads(ForOp nest) {
   SmallVector<ForOp> band = getParallelBand(nest);
-  if (band.empty() || !expandOutOf(nest, getLargeBuffers(nest)) ||
-      !getLargeBuffers(nest).empty()) {
+  if (band.empty() || !expandLargeBuffers(nest)) {
     if (getNests(nest.getBody()).empty())
-      remark::missed(nest.getLoc(),
-                     remark::RemarkOpts::name("bind").category("tile-schedule"))
-          << remark::reason("this loop runs on one thread");
+      remarkMissed(nest, "bind", "this loop runs on one thread");
     return scheduleBlock(nest.getBody());
   }
 
@@ -70,12 +39,13 @@ void GpuScheduler::scheduleNest(ForOp nest) {
   band = getParallelBand(nest);
   if (band.empty())
     return;
-  for (ForOp part : cutAroundWideNests(band)) {
-    SmallVector<ForOp> own = getParallelBand(part);
-    if (own.size() > band.size())
+  SmallVector<ForOp> parts = cutAroundWideNests(band);
+  for (ForOp part : parts) {
+    if (getParallelBand(part).size() > band.size())
       scheduleNest(part);
-    else if (!own.empty())
-      bindBand(own);
+    else if (ForOp rest = parts.size() > 1 ? tileNest(part) : part)
+      if (SmallVector<ForOp> own = getParallelBand(rest); !own.empty())
+        bindBand(own);
   }
 }
 
@@ -150,12 +120,7 @@ void GpuScheduler::bindBand(SmallVector<ForOp> band) {
     room /= estimateExtent(loop);
   }
 
-  SmallVector<ForOp> blocks = others, serial;
-  while (blocks.size() > target.maxGridSize.size()) {
-    auto *shortest = std::ranges::min_element(blocks, {}, estimateExtent);
-    serial.push_back(*shortest);
-    blocks.erase(shortest);
-  }
+  SmallVector<ForOp> blocks = others, serial = takeExcessLoops(blocks);
 
   SmallVector<ForOp> order;
   SmallVector<LoopKind> kinds;
@@ -173,10 +138,4 @@ void GpuScheduler::bindBand(SmallVector<ForOp> band) {
   for (auto [loop, kind] : llvm::zip(order, kinds))
     if (!script.mark(loop, kind))
       return;
-}
-
-void tileir::scheduleForGpu(ScriptWriter &script, func::FuncOp function,
-                            const GpuTarget &target) {
-  for (Block *block : makeCanonical(script, function, kNoCacheLimit))
-    GpuScheduler(script, target).scheduleBlock(block);
 }
