@@ -84,19 +84,34 @@ bool tileir::isSeparate(Value origin) {
   return isAllocation(origin) || isNoAliasArgument(origin);
 }
 
+SmallVector<Value> tileir::getControlFlowSources(Value value) {
+  // Upstream's function reads past the operands for a loop's carried value.
+  auto argument = dyn_cast<BlockArgument>(value);
+  Operation *owner = !argument ? value.getDefiningOp()
+                     : argument.getOwner()->isEntryBlock()
+                         ? argument.getOwner()->getParentOp()
+                         : nullptr;
+  auto branch = dyn_cast_or_null<RegionBranchOpInterface>(owner);
+  if (!branch)
+    return getControlFlowPredecessors(value).value_or(SmallVector<Value>());
+  RegionBranchInverseSuccessorMapping operands;
+  branch.getSuccessorInputOperandMapping(operands);
+  return llvm::map_to_vector(operands[value],
+                             [](OpOperand *operand) { return operand->get(); });
+}
+
 SmallVector<Value> tileir::getPossibleOrigins(Value memref) {
   SetVector<Value> seen;
   seen.insert(getOrigin(memref));
   SmallVector<Value> origins;
   for (size_t next = 0; next < seen.size(); ++next) {
-    std::optional<SmallVector<Value>> sources;
+    SmallVector<Value> sources;
     if (!isIdentified(seen[next]))
-      sources = getControlFlowPredecessors(seen[next]);
-    if (!sources || sources->empty())
+      sources = getControlFlowSources(seen[next]);
+    if (sources.empty())
       origins.push_back(seen[next]);
-    else
-      for (Value source : *sources)
-        seen.insert(getOrigin(source));
+    for (Value source : sources)
+      seen.insert(getOrigin(source));
   }
   return origins;
 }
@@ -165,7 +180,8 @@ static bool isOneToOne(Operation *op) {
       return getConstantIntValue(stride).value_or(0) != 0;
     });
   return isa_and_nonnull<memref::CastOp, memref::TransposeOp,
-                         memref::ExpandShapeOp, memref::CollapseShapeOp>(op);
+                         memref::ExpandShapeOp, memref::CollapseShapeOp,
+                         memref::AssumeAlignmentOp>(op);
 }
 
 bool tileir::hasDistinctElements(Value memref) {

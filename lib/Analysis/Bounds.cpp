@@ -6,7 +6,6 @@
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Analysis/Domain.h"
 
-#include "mlir/Analysis/SliceWalk.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/MapVector.h"
@@ -64,10 +63,10 @@ static bool isWholeBuffer(Value memref) {
   for (size_t next = 0; next < seen.size(); ++next) {
     if (isIdentified(seen[next]))
       continue;
-    auto sources = getControlFlowPredecessors(seen[next]);
-    if (!sources || sources->empty())
+    SmallVector<Value> sources = getControlFlowSources(seen[next]);
+    if (sources.empty())
       return false;
-    seen.insert_range(*sources);
+    seen.insert_range(sources);
   }
   return true;
 }

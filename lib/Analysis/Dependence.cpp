@@ -2,9 +2,12 @@
 
 #include "TileIR/Analysis/Dependence.h"
 
+#include "Nonlinear.h"
+
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Analysis/Domain.h"
 #include "TileIR/Analysis/Footprint.h"
+#include "TileIR/Index/Invert.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
@@ -51,8 +54,13 @@ AccessPair::AccessPair(const Access &first, Operation *firstScope,
                    first.memref == second.memref &&
                    (!varies(first.memref) || isAllocation(first.memref)) &&
                    hasDistinctElements(first.memref);
-  if (isOneView)
+  if (isOneView) {
     assumeSameElement(first, second);
+    nonlinear = std::make_shared<NonlinearFacts>();
+    for (const IndexExpr &subscript :
+         llvm::concat<const IndexExpr>(*first.subscripts, *second.subscripts))
+      nonlinear->collect(subscript, varies);
+  }
   if (reader) {
     compareFootprints(first, second, *reader, varies);
   } else if (!isOneView) {
@@ -109,9 +117,27 @@ void AccessPair::assumeSameElement(const Access &first, const Access &second) {
     prover->assumeAtMost(lhs, {rhs + (rhsSpan - 1), /*primed=*/true});
     prover->assumeAtMost({rhs, /*primed=*/true}, lhs + (lhsSpan - 1));
   }
+
+  // Where the subscripts are the digits of one number, their divisions cancel
+  // in the row-major position.
+  if (!first.shape.empty() || !second.shape.empty() ||
+      llvm::none_of(*first.subscripts, hasDivision))
+    return;
+  auto getPosition = [&](const Access &access) {
+    IndexExpr position;
+    for (auto [size, subscript] :
+         llvm::zip(cast<MemRefType>(access.memref.getType()).getShape(),
+                   *access.subscripts))
+      position = position * std::max<int64_t>(size, 0) + subscript;
+    return position;
+  };
+  if (IndexExpr position = getPosition(first); !hasDivision(position))
+    prover->assumeEqual(position, {getPosition(second), /*primed=*/true});
 }
 
-std::optional<Conflict> AccessPair::find(ArrayRef<Direction> directions) const {
+std::optional<Conflict>
+AccessPair::find(ArrayRef<Direction> directions,
+                 function_ref<void(Prover &)> narrow) const {
   if (isUnrelated())
     return std::nullopt;
   Prover question = *prover;
@@ -125,6 +151,10 @@ std::optional<Conflict> AccessPair::find(ArrayRef<Direction> directions) const {
     else
       question.assumeAtMost(second, first - 1);
   }
+  if (narrow)
+    narrow(question);
+  if (nonlinear)
+    nonlinear->assume(question);
   LinearSystem::Answer answer = question.solve();
   if (answer.kind == LinearSystem::Answer::Empty)
     return std::nullopt;

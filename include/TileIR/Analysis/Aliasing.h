@@ -26,6 +26,10 @@ bool isIdentified(Value origin);
 /// Whether `origin` is an allocation or a noalias argument.
 bool isSeparate(Value origin);
 
+/// What a select, a branch or a loop may pass on as `value`. Empty for any
+/// other value.
+SmallVector<Value> getControlFlowSources(Value value);
+
 /// Every origin that `memref` may have, looking through selects, branches and
 /// loops as well.
 SmallVector<Value> getPossibleOrigins(Value memref);
@@ -43,6 +47,14 @@ bool mayOverlap(Value lhs, Value rhs);
 
 /// Whether different subscripts of `memref` are always different elements.
 bool hasDistinctElements(Value memref);
+
+/// Whether its function, or one that this calls, may write or free `buffer`.
+/// A user that passes `letsOthersWrite` counts too.
+bool mayBeWritten(Value buffer,
+                  function_ref<bool(Operation *)> letsOthersWrite = nullptr);
+
+/// Whether one of them plainly has an op that frees `buffer`.
+bool reachesDealloc(Value buffer);
 
 /// When code that does not name a buffer can reach it all the same.
 class Exposure {

@@ -9,6 +9,7 @@
 namespace mlir::tileir {
 
 class FootprintReader;
+class NonlinearFacts;
 
 /// Where a loop variable of the second access lies against one of the first.
 struct Direction {
@@ -47,8 +48,10 @@ public:
   bool isUnrelated() const { return !prover; }
 
   /// A conflict in which all of `directions` hold, unless there is provably
-  /// none.
-  std::optional<Conflict> find(ArrayRef<Direction> directions = {}) const;
+  /// none. `narrow` may state more, with the second access's side primed.
+  std::optional<Conflict>
+  find(ArrayRef<Direction> directions = {},
+       function_ref<void(Prover &)> narrow = nullptr) const;
 
 private:
   void assumeSameElement(const Access &first, const Access &second);
@@ -58,6 +61,7 @@ private:
 
   Operation *firstOp, *secondOp;
   std::optional<Prover> prover;
+  std::shared_ptr<NonlinearFacts> nonlinear;
   StringRef doubt;
 };
 
