@@ -18,7 +18,7 @@ tileir_add_unit_test(Simplify TileIRTransforms)
 tileir_add_unit_test(Target TileIRTarget)
 tileir_add_unit_test(Layout TileIRLayout)
 
-add_executable(random-schedule fuzz/RandomSchedule.cpp)
+add_executable(random-schedule fuzz/RandomLayout.cpp fuzz/RandomSchedule.cpp)
 target_link_libraries(random-schedule PUBLIC TileIRCompiler)
 tileir_use_mlir(random-schedule)
 

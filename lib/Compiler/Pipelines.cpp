@@ -41,13 +41,17 @@ void tileir::buildOptimizationStage(OpPassManager &pm,
                                  .scriptPath = options.schedule,
                                  .printTo = options.printScheduleTo}));
   pm.addPass(createVerifyMarksPass());
-  if (options.chip.empty())
+  if (options.chip.empty()) {
     pm.addPass(createExpandTilesPass());
+    pm.addPass(createDropGpuSpacesPass());
+  }
+  pm.addPass(createApplyLayoutTransformsPass({.tileLoops = true}));
   pm.addPass(createResolveGuardsPass());
   pm.addPass(createVectorizePass());
   // Which code is the host's, and must load nothing, is not settled yet.
   if (options.chip.empty()) {
     pm.addPass(createPromoteScalarsPass());
+    pm.addPass(createInsertPrefetchesPass());
     pm.addPass(createApproximateMathPass());
   }
 }
@@ -68,6 +72,10 @@ void tileir::buildKernelStage(OpPassManager &pm,
 
 void tileir::buildLoopLoweringStage(OpPassManager &pm,
                                     const PipelineOptions &options) {
+  // These find work only if the optimisation stage was left out.
+  pm.addPass(createApplyLayoutTransformsPass());
+  if (options.chip.empty())
+    pm.addPass(createDropGpuSpacesPass());
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addPass(createLowerBucketizePass());
   pm.addPass(createLowerLoopsPass());

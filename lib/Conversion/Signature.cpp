@@ -2,8 +2,9 @@
 
 #include "TileIR/Conversion/Signature.h"
 
+#include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Dialect/Tile/TileOps.h"
-#include "TileIR/Transforms/LowerLayouts.h"
+#include "TileIR/Transforms/LayoutTransform.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -20,47 +21,37 @@ StringRef tileir::describe(Status status) {
   return descriptions[static_cast<int32_t>(status)];
 }
 
-static bool mayBeWritten(Value buffer, DenseSet<Value> &seen) {
-  if (!isa<BaseMemRefType>(buffer.getType()) || !seen.insert(buffer).second)
-    return false;
-  return llvm::any_of(buffer.getUses(), [&](OpOperand &use) {
-    Operation *user = use.getOwner();
-    if (llvm::any_of(user->getResults(),
-                     [&](Value alias) { return mayBeWritten(alias, seen); }))
-      return true;
-    if (auto call = dyn_cast<func::CallOp>(user)) {
-      auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
-          call, call.getCalleeAttr());
-      return callee.isExternal() ||
-             mayBeWritten(callee.getArgument(use.getOperandNumber()), seen);
-    }
-    // The buffer is not followed through control flow.
-    if (user->hasTrait<OpTrait::IsTerminator>())
-      return !isa<func::ReturnOp>(user);
-    return !isa<MemoryEffectOpInterface>(user) || isa<TensorMapOp>(user) ||
-           hasEffect<MemoryEffects::Write, MemoryEffects::Free>(user, buffer);
-  });
-}
-
 Signature::Signature(func::FuncOp function)
     : loc(function.getLoc()), name(function.getName()),
       results(function.getResultTypes()) {
   for (auto [position, value] : llvm::enumerate(function.getArguments())) {
     Argument &argument = arguments.emplace_back(Argument{value.getType()});
-
-    DenseSet<Value> seen;
-    argument.mayBeWritten = mayBeWritten(value, seen);
+    argument.mayBeWritten = mayBeWritten(value, llvm::IsaPred<TensorMapOp>);
     argument.isNoAlias =
         function.getArgAttr(position,
                             LLVM::LLVMDialect::getNoAliasAttrName()) != nullptr;
   }
-  auto addLaidOutType = [&](StringAttr text) {
+  SmallVector<DictionaryAttr> places;
+  function.getAllArgAttrs(places);
+  function.getAllResultAttrs(places);
+  for (NamedAttrList attributes : places) {
+    auto text = dyn_cast_or_null<StringAttr>(attributes.get(kLaidOutAttr));
     laidOutTypes.push_back(text ? text.str() : "");
-  };
-  for (unsigned k = 0; k < function.getNumArguments(); ++k)
-    addLaidOutType(function.getArgAttrOfType<StringAttr>(k, kLaidOutAttr));
-  for (unsigned k = 0; k < function.getNumResults(); ++k)
-    addLaidOutType(function.getResultAttrOfType<StringAttr>(k, kLaidOutAttr));
+    layoutRequests.push_back(dyn_cast_or_null<ArrayAttr>(
+        attributes.get(LayoutRequest::kAppliedAttr)));
+  }
+}
+
+void Signature::recordLayoutsOn(func::FuncOp function) const {
+  for (auto [position, packed] : llvm::enumerate(layoutRequests)) {
+    if (!packed)
+      continue;
+    LayoutRequest request = LayoutRequest::unpack(packed);
+    if (position < arguments.size())
+      request.recordOn(function.getArgument(position));
+    else
+      request.recordOnResult(function, position - arguments.size());
+  }
 }
 
 std::string Signature::getMlirEntryName() const {

@@ -260,7 +260,7 @@ int64_t tileir::getElementBytes(Type type) {
 
 Value tileir::createTemporary(RewriterBase &rewriter, Operation *first,
                               Operation *last, ArrayRef<IndexExpr> shape,
-                              Type elementType) {
+                              Type elementType, Attribute memorySpace) {
   constexpr double maxStackBytes = 1024;
   constexpr int64_t cacheLineBytes = 64;
   OpBuilder::InsertionGuard restore(rewriter);
@@ -278,7 +278,8 @@ Value tileir::createTemporary(RewriterBase &rewriter, Operation *first,
     else
       dynamicSizes.push_back(size.materialize(rewriter, loc));
   }
-  auto type = MemRefType::get(staticSizes, elementType);
+  auto type =
+      MemRefType::get(staticSizes, elementType, AffineMap(), memorySpace);
   if (dynamicSizes.empty() && bytes <= maxStackBytes)
     return memref::AllocaOp::create(rewriter, loc, type);
   Value buffer =

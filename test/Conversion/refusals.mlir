@@ -1,7 +1,8 @@
 // RUN: tile-opt %s --split-input-file --tile-cpu-pipeline --verify-diagnostics
 
-// expected-error @below {{'tile.layout_transform' is not supported yet}}
-func.func @transformed(%a: memref<8xi32> {tile.layout_transform = affine_map<(i) -> (i floordiv 4, i mod 4)>}) {
+func.func @transformed() {
+  // expected-error @below {{only the arguments, results and allocations of a func.func can have a layout transform}}
+  %a = tensor.empty() {tile.layout_transform = affine_map<(i) -> (i floordiv 4, i mod 4)>} : tensor<8xi32>
   return
 }
 

@@ -5,6 +5,7 @@ The tools (ours, mlir-opt, mlir-translate and clang) are taken from PATH.
 """
 
 import argparse
+import json
 import signal
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from generate import generate
+from index_map import IndexMap
 from memory import Memory
 from native import build_plainly, entry_point, run_tool
 from program import Program
@@ -25,6 +27,8 @@ _SECONDS_TO_RUN = 120
 # Steps of random schedules, by name.
 _tried: Counter[str] = Counter()
 _accepted: Counter[str] = Counter()
+# What the last schedule does to arguments, by function and position.
+_layouts: dict[str, dict[int, IndexMap]] = {}
 
 
 def _difference(program: Program, expected: Memory, actual: Memory) -> str | None:
@@ -45,7 +49,9 @@ def _difference(program: Program, expected: Memory, actual: Memory) -> str | Non
 def compare(program: Program, reference: Path, ours: Path) -> str | None:
     expected, actual = Memory(program), Memory(program)
     expected.call(entry_point(reference, program.name))
-    actual.call(entry_point(ours, program.name))
+    layouts = _layouts.get(program.name, {})
+    if complaint := actual.call(entry_point(ours, program.name), layouts):
+        return complaint
     return _difference(program, expected, actual)
 
 
@@ -70,9 +76,17 @@ def _schedule_randomly(source: Path, flags: list[str], seed: int) -> str:
     fast_math = str(int("--fast-math" in flags))
     done = run_tool("random-schedule", source, str(seed), fast_math)
     script.write_text(done.stdout)
-    for step, accepted, tried in map(str.split, done.stderr.splitlines()):
-        _accepted[step] += int(accepted)
-        _tried[step] += int(tried)
+    _layouts.clear()
+    for step, rest in (line.split(maxsplit=1) for line in done.stderr.splitlines()):
+        if step == "layout":
+            layout = json.loads(rest)
+            separators = [layout["separator"]] if layout["separator"] else None
+            arguments = _layouts.setdefault(layout["function"], {})
+            arguments[layout["position"]] = IndexMap(layout["map"], separators)
+        else:
+            accepted, tried = map(int, rest.split())
+            _accepted[step] += accepted
+            _tried[step] += tried
     return f"--schedule={script}"
 
 
@@ -148,6 +162,8 @@ def main() -> int:
             print(f"seed {program.seed}: {complaint} (saved as {path})", flush=True)
     for step, tried in sorted(_tried.items()):
         print(f"{step}: {_accepted[step]} of {tried} accepted")
+    if _tried:
+        print(f"all steps: {_accepted.total() / _tried.total():.0%} accepted")
     if not options.print:
         print(f"{len(options.seeds) - failures} agreed, {failures} failed")
     return 1 if failures else 0

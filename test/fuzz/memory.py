@@ -5,11 +5,14 @@ import mmap
 
 import numpy as np
 from builder import INPUT_BOUND
+from index_map import IndexMap
 from native import descriptor
 from program import Argument, Program
 
 _GUARD_BYTES = 16 * mmap.PAGESIZE
 _PROT_NONE = 0
+# What random schedules pad with, and what the holes hold before.
+_PAD, _JUNK = 1, 77
 
 
 def _protect(pages: np.ndarray, protection: int) -> None:
@@ -88,14 +91,34 @@ class Memory:
             _protect(region, mmap.PROT_READ)
         self.regions[" and ".join(a.buffer.name for a in group)] = region
 
-    def call(self, function) -> None:
-        memrefs = [
-            descriptor(
-                self._arrays[argument], offset=5 if argument.buffer.layout else 0
+    def call(self, function, layouts: dict[int, IndexMap] | None = None) -> str | None:
+        """Passes the physical array at each position in `layouts`. May complain."""
+        arguments, layouts = self._program.arguments, layouts or {}
+        arrays = [self._arrays[argument] for argument in arguments]
+        for position, layout in layouts.items():
+            physical = layout.arrange(arrays[position], _JUNK)
+            pages = _guarded_pages(max(physical.nbytes, 8)).view(physical.dtype)
+            arrays[position] = pages[pages.size - physical.size :].reshape(
+                physical.shape
             )
-            for argument in self._program.arguments
+            arrays[position][...] = physical
+        memrefs = [
+            descriptor(array, offset=5 if argument.buffer.layout else 0)
+            for argument, array in zip(arguments, arrays)
         ]
         function(*memrefs, *map(ctypes.c_int64, self._program.sizes))
+
+        for position, layout in layouts.items():
+            argument = arguments[position]
+            elements, holes = layout.separate(arrays[position], argument.buffer.sizes)
+            # A store that can never run may be gone, and the padding with it.
+            is_same = elements.tobytes() == self._arrays[argument].tobytes()
+            allowed = [_PAD] * argument.buffer.is_written + [_JUNK] * is_same
+            if not any((holes == value).all() for value in allowed):
+                return f"the holes of {argument.buffer.name} hold {np.unique(holes)}"
+            if not is_same:
+                self._arrays[argument][...] = elements
+        return None
 
     def describe(self) -> list[str]:
         """The call, for a reader. Addresses show what overlaps."""

@@ -94,8 +94,11 @@ static LogicalResult checkOutputs(ModuleOp module,
   CompileOptions asWritten;
   asWritten.cpu = options.cpu;
   asWritten.reference = true;
+  OwningOpRef<ModuleOp> laidOut = module.clone();
+  kernel.signature.recordLayoutsOn(
+      laidOut->lookupSymbol<func::FuncOp>(kernel.signature.name));
   FailureOr<Kernel> reference =
-      Kernel::compile(module, asWritten, entry, kernel.overlaps);
+      Kernel::compile(*laidOut, asWritten, entry, kernel.overlaps);
   double looseEpsilon =
       getLooseEpsilon(module.lookupSymbol(kernel.signature.name), options);
   if (failed(reference) ||

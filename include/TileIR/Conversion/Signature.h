@@ -43,12 +43,18 @@ struct Signature {
   /// plain and packed entry points need.
   bool isPlain() const;
 
+  /// Gives `function`, as it was written, the layout transforms that its
+  /// schedule added, so that it can be called in the same way without one.
+  void recordLayoutsOn(func::FuncOp function) const;
+
   Location loc;
   std::string name;
   SmallVector<Argument> arguments;
   SmallVector<Type> results;
   /// The laid-out type that each argument, then each result, had; or empty.
   SmallVector<std::string> laidOutTypes;
+  /// Likewise the layout transform, packed; or null.
+  SmallVector<ArrayAttr, 0> layoutRequests;
 };
 
 /// Whether values of `type` are made of numbers at strides.

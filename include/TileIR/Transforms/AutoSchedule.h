@@ -31,6 +31,8 @@ public:
 
   /// Never refused for an unmarked loop in memory form.
   LoopPair split(ForOp loop, int64_t factor);
+  bool splitIntoParts(ForOp loop, int64_t parts);
+  bool tile(ArrayRef<ForOp> loops, ArrayRef<int64_t> sizes);
   ForOp fuse(ForOp outer, ForOp inner);
   bool shift(ForOp loop, int64_t distance);
   bool skew(ForOp inner, ForOp outer, int64_t factor);
@@ -41,17 +43,25 @@ public:
   bool stream(Value buffer, ForOp loop);
   bool lift(ArrayRef<ForOp> loops);
   bool hint(ForOp loop, LoopHint hint, int64_t value);
+  bool prefetch(Value buffer, ForOp loop, int64_t distance);
   Value privatize(Value buffer, ForOp loop);
   Value expand(Value buffer, ForOp loop);
   Value computeAt(Value buffer, ForOp loop);
   bool inlineTemporary(Value buffer);
   std::optional<Stage> cacheRead(Operation *load, ForOp loop,
-                                 ArrayRef<ForOp> along);
+                                 ArrayRef<ForOp> along, CachePlace place = {});
   Value packConstant(Value buffer, ForOp loop, ArrayRef<ForOp> along);
   std::optional<Stage> cacheWrite(Value buffer, ForOp loop,
-                                  ArrayRef<ForOp> along = {});
+                                  ArrayRef<ForOp> along = {},
+                                  CachePlace place = {});
   std::optional<Stage> rfactor(Value buffer, ForOp loop, ArrayRef<ForOp> along);
   bool version();
+  bool version(ForOp loop, const VersionTest &test);
+  /// Follows the layout in `loop`, or in the producer if that is null.
+  bool transformLayout(Value buffer, const LayoutRequest &request, ForOp loop,
+                       bool keepsLoops);
+  /// To be taken first. Reports its errors.
+  bool applyLayouts(ModuleOp module);
 
 private:
   using Payload = llvm::PointerUnion<Operation *, Value>;

@@ -90,7 +90,8 @@ void eraseDeadValues(RewriterBase &rewriter, Operation *root);
 /// Allocates a buffer that lives from before `first` until after `last`, which
 /// are in one block. A small one is on the stack.
 Value createTemporary(RewriterBase &rewriter, Operation *first, Operation *last,
-                      ArrayRef<IndexExpr> shape, Type elementType);
+                      ArrayRef<IndexExpr> shape, Type elementType,
+                      Attribute memorySpace = {});
 
 /// Erases an allocation whose only remaining users free it.
 void eraseTemporary(RewriterBase &rewriter, Value buffer);

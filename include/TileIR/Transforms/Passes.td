@@ -131,6 +131,44 @@ def LowerLayoutsPass : Pass<"tile-lower-layouts", "::mlir::ModuleOp"> {
                            "vector::VectorDialect"];
 }
 
+def ApplyLayoutTransformsPass
+    : Pass<"tile-apply-layout-transforms", "::mlir::ModuleOp"> {
+  let summary = "Give buffers with a layout transform their physical shape";
+  let description = [{
+    Each argument and allocation with a `tile.layout_transform` gets the shape
+    that its map and `tile.axis_separators` give, and so does all that it is
+    handed to. Callers pass the physical array. A function that is called with
+    other layouts than its own is copied for them.
+
+    Subscripts go through the map, without the divisions that the loops around
+    them make needless. `linalg` ops, copies and vector accesses become loops
+    over elements. The holes of an argument that is written, and of an
+    allocation that is handed on, get the `tile.pad_value`.
+  }];
+  let options = [
+    Option<"tileLoops", "tile-loops", "bool", "false",
+           "Build copies and padding from tile.for, and not from scf.for">
+  ];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "layout::LayoutDialect", "memref::MemRefDialect",
+                           "scf::SCFDialect", "TileDialect", "ub::UBDialect",
+                           "vector::VectorDialect"];
+}
+
+def TileLoopsToLayoutsPass : Pass<"tile-loops-to-layouts"> {
+  let summary = "Make loops run through laid-out buffers in physical order";
+  let description = [{
+    Does to each nest of `tile.for` what `transform.tile.transform_layout` does
+    to a producer, for buffers with a `tile.layout_transform` or a
+    `#layout.memory`. A nest follows its last store to such a buffer, or else
+    its last load. For other accesses, and where the new order might change a
+    result, loops are only split where the layout divides their variables.
+  }];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "layout::LayoutDialect", "memref::MemRefDialect",
+                           "TileDialect"];
+}
+
 //===----------------------------------------------------------------------===//
 // Tiles
 //===----------------------------------------------------------------------===//
@@ -156,11 +194,16 @@ def ExpandTilesPass : Pass<"tile-expand-tiles", "ModuleOp"> {
 def ApproximateMathPass : Pass<"tile-approximate-math"> {
   let summary = "Inline the math functions that may be approximated";
   let description = [{
-    Replaces exponentials, logarithms, hyperbolic functions and `erf` that have
-    the `afn` flag by branch-free arithmetic, on scalars and on vectors. NaNs,
+    Replaces the transcendental functions that have the `afn` flag by
+    arithmetic, on scalars and on vectors, where that is faster than libm. NaNs,
     infinities, signed zeros and subnormals come out as libm's do.
   }];
-  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+  let options = [
+    Option<"noLibm", "no-libm", "bool", "false",
+           "Inline all of them and arith.remf, flag or not, as for a GPU">
+  ];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect",
+                           "scf::SCFDialect", "vector::VectorDialect"];
 }
 
 //===----------------------------------------------------------------------===//
@@ -186,8 +229,10 @@ def SchedulePass : Pass<"tile-schedule", "ModuleOp"> {
            "A file to write the script to, or - for standard output">
   ];
   let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
-                           "memref::MemRefDialect", "scf::SCFDialect",
-                           "TileDialect", "transform::TransformDialect"];
+                           "layout::LayoutDialect", "memref::MemRefDialect",
+                           "scf::SCFDialect", "TileDialect",
+                           "transform::TransformDialect", "ub::UBDialect",
+                           "vector::VectorDialect"];
 }
 
 def VerifyMarksPass : Pass<"tile-verify-marks"> {
@@ -196,6 +241,22 @@ def VerifyMarksPass : Pass<"tile-verify-marks"> {
     Steps that follow a mark can make it wrong, and so can whoever writes a kind
     by hand. The error shows the two accesses that conflict.
   }];
+}
+
+def DropGpuSpacesPass : Pass<"tile-drop-gpu-spaces", "::mlir::ModuleOp"> {
+  let summary = "Make ordinary memory of a GPU's shared and private memory";
+  let description = [{
+    Removes each `#gpu.address_space` from the types, so that a schedule with
+    shared caches runs on a CPU.
+  }];
+}
+
+def InsertPrefetchesPass : Pass<"tile-insert-prefetches"> {
+  let summary = "Put a memref.prefetch before each load that has the hint";
+  let description = [{
+    A prefetch has unknown effects, so this comes after scalar promotion.
+  }];
+  let dependentDialects = ["affine::AffineDialect", "memref::MemRefDialect"];
 }
 
 def ResolveGuardsPass : Pass<"tile-resolve-guards"> {

@@ -10,6 +10,7 @@
 #define TILEIR_TRANSFORMS_SCHEDULE_H
 
 #include "TileIR/Dialect/Tile/TileOps.h"
+#include "TileIR/Transforms/LayoutTransform.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/Error.h"
@@ -53,6 +54,19 @@ struct LoopPair {
 llvm::Expected<LoopPair> split(RewriterBase &rewriter, ForOp loop,
                                int64_t factor);
 
+/// Likewise, with an outer loop of `parts` iterations.
+llvm::Expected<LoopPair> splitIntoParts(RewriterBase &rewriter, ForOp loop,
+                                        int64_t parts);
+
+struct Tiling {
+  SmallVector<ForOp> outer, inner;
+};
+
+/// Splits `loops`, which are a perfect nest, by `sizes`. The outer halves come
+/// first and the inner ones after them, both in the order given.
+llvm::Expected<Tiling> tileLoops(RewriterBase &rewriter, ArrayRef<ForOp> loops,
+                                 ArrayRef<int64_t> sizes);
+
 /// Replaces `outer`, and `inner` that is all it holds, by one loop.
 llvm::Expected<ForOp> fuse(RewriterBase &rewriter, ForOp outer, ForOp inner);
 
@@ -92,6 +106,17 @@ llvm::Error mark(RewriterBase &rewriter, ForOp loop, LoopKind kind);
 
 /// Hints that what `loop` stores to `buffer` won't be read while in cache.
 llvm::Error stream(RewriterBase &rewriter, Value buffer, ForOp loop);
+
+/// On a load: how far ahead of it to prefetch, in each subscript.
+inline constexpr StringLiteral kPrefetchAttr = "tile.prefetch";
+
+/// Hints that what `loop` will load from `buffer` in `distance` iterations
+/// should be fetched into the caches now.
+llvm::Error prefetch(RewriterBase &rewriter, Value buffer, ForOp loop,
+                     int64_t distance);
+
+/// Turns those hints into `memref.prefetch`.
+void insertPrefetches(RewriterBase &rewriter, Operation *root);
 
 //===----------------------------------------------------------------------===//
 // Tiles
@@ -144,11 +169,21 @@ struct Stage {
   SmallVector<ForOp> before, after;
 };
 
+/// Where a cache lives. Both parts are optional.
+struct CachePlace {
+  Attribute memorySpace = {};
+  /// An affine map or a `#layout.memory`, recorded as its layout transform.
+  Attribute layout = {};
+};
+
+/// Removes the memory spaces of a GPU from all types.
+void dropGpuSpaces(Operation *root);
+
 /// Stages load number `ordinal` of `buffer` in `loop`: this is packing. Ops
 /// that use only the loaded value and invariants move into the copy too.
 llvm::Expected<Stage> cacheRead(RewriterBase &rewriter, Value buffer,
                                 ForOp loop, ArrayRef<ForOp> along,
-                                int64_t ordinal = 0);
+                                int64_t ordinal = 0, CachePlace place = {});
 
 /// Whether `buffer` is a constant global that `packConstant` can read.
 bool hasKnownContents(Value buffer);
@@ -161,7 +196,8 @@ llvm::Expected<Value> packConstant(RewriterBase &rewriter, Value buffer,
 /// Stages the elements that the first store to `buffer` in `loop` writes, for
 /// all accesses with the same subscripts.
 llvm::Expected<Stage> cacheWrite(RewriterBase &rewriter, Value buffer,
-                                 ForOp loop, ArrayRef<ForOp> along);
+                                 ForOp loop, ArrayRef<ForOp> along,
+                                 CachePlace place = {});
 
 /// Gives the first reduction into `buffer` in `loop` a partial result for each
 /// iteration of the loops `along`, and combines those afterwards.
@@ -169,8 +205,36 @@ llvm::Expected<Stage> rfactor(RewriterBase &rewriter, Value buffer, ForOp loop,
                               ArrayRef<ForOp> along);
 
 //===----------------------------------------------------------------------===//
-// Functions
+// Layouts
 //===----------------------------------------------------------------------===//
+
+/// Replaces the loops that move the load or store `access`, from `scope` on or
+/// all of them, by one for each result of `order`. Loops between them move
+/// inside. Gives no loops if none moves the access.
+llvm::Expected<SmallVector<ForOp>> followLayout(RewriterBase &rewriter,
+                                                Operation *access,
+                                                const IndexMap &order,
+                                                Operation *scope = nullptr);
+
+/// Records `request` on `buffer`. With a `scope`, the last store to the buffer
+/// in it follows the new layout; if that is a loop with none, the last load.
+llvm::Expected<SmallVector<ForOp>> transformLayout(RewriterBase &rewriter,
+                                                   Value buffer,
+                                                   const LayoutRequest &request,
+                                                   Operation *scope);
+
+/// Splits the loops whose variables the layout of some buffer divides.
+void splitLoopsAtLayouts(RewriterBase &rewriter, Operation *root);
+
+/// Makes each nest follow a laid-out buffer where it may, then splits as above.
+void tileLoopsToLayouts(RewriterBase &rewriter, Operation *root);
+
+//===----------------------------------------------------------------------===//
+// Versions
+//===----------------------------------------------------------------------===//
+
+/// Marks an `scf.if` that chooses between two versions of the same code.
+inline constexpr StringLiteral kVersionAttr = "tile.version";
 
 /// Whether `version` would let the analyses know more about `function`.
 bool needsVersion(func::FuncOp function);
@@ -179,6 +243,24 @@ bool needsVersion(func::FuncOp function);
 /// others nor themselves, and that run-time strides end in 1. Its ops run if
 /// so, and know it; otherwise a copy of them runs, without names.
 llvm::Error version(RewriterBase &rewriter, func::FuncOp function);
+
+/// Makes the test behind `promise` cover all of its buffer, which padding has
+/// made longer since. Fails if `version` did not make the promise.
+LogicalResult retestOverlap(RewriterBase &rewriter, RestrictOp promise);
+
+/// What a loop's extent, and the address of a buffer, must all satisfy.
+struct VersionTest {
+  std::optional<int64_t> atLeast = {}, exactly = {}, multipleOf = {};
+  Value buffer = {};
+  /// In bytes.
+  int64_t alignment = 1;
+};
+
+/// Makes the test as far outside `loop` as its outcome is known. The nest there
+/// runs if it passes, and knows it; otherwise a copy of the nest runs, whose
+/// names end in `.else`.
+llvm::Error version(RewriterBase &rewriter, ForOp loop,
+                    const VersionTest &test);
 
 } // namespace mlir::tileir
 

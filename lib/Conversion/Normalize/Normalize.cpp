@@ -5,6 +5,7 @@
 #include "TileIR/Conversion/Lowering.h"
 #include "TileIR/Conversion/Passes.h"
 #include "TileIR/Dialect/Layout/LayoutDialect.h"
+#include "TileIR/Transforms/LayoutTransform.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -33,20 +34,13 @@ static bool holdsScalableVectors(Type type) {
   return type.walk(find).wasInterrupted();
 }
 
+/// Anywhere else, a later pass might drop the request along with its op.
 static LogicalResult checkLayoutRequests(Operation *op) {
-  SmallVector<DictionaryAttr> dictionaries = {op->getAttrDictionary()};
-  if (auto function = dyn_cast<FunctionOpInterface>(op)) {
-    function.getAllArgAttrs(dictionaries);
-    function.getAllResultAttrs(dictionaries);
-  }
-  for (DictionaryAttr attributes : dictionaries)
-    for (StringRef name :
-         {"tile.layout_transform", "tile.pad_value", "tile.axis_separators"})
-      if (attributes && attributes.contains(name))
-        return emitError(op->getLoc(), "'")
-               << name
-               << "' is not supported yet; put a layout in the memref's type";
-  return success();
+  if (isa<memref::AllocOp, memref::AllocaOp>(op) ||
+      !LayoutRequest::of(op->getDiscardableAttrDictionary()))
+    return success();
+  return emitError(op->getLoc(), "only the arguments, results and allocations "
+                                 "of a func.func can have a layout transform");
 }
 
 static LogicalResult checkSupported(Operation *op) {

@@ -84,6 +84,14 @@ struct SchedulePass : tileir::impl::SchedulePassBase<SchedulePass> {
       return emitError(getOperation().getLoc(),
                        llvm::toString(target.takeError()));
     ScriptWriter writer(&getContext());
+    // The schedulers choose by strides, so they need the physical ones. Marks
+    // that were written by hand are easier to verify on logical subscripts.
+    bool hasMarks = false;
+    getOperation().walk(
+        [&](ForOp loop) { hasMarks |= loop.getKind() != LoopKind::Serial; });
+    if (!hasMarks && hasLayoutRequests(getOperation()) &&
+        !writer.applyLayouts(getOperation()))
+      return failure();
     for (auto function : getOperation().getOps<func::FuncOp>())
       schedule(writer, function, *target);
     return print(*std::move(writer).finish());

@@ -92,7 +92,8 @@ std::optional<Payloads> ScriptWriter::take(Step step) {
     return std::nullopt;
   }
   for (auto [handle, payload] : llvm::zip_equal(step->getResults(), *made))
-    bind(handle, payload);
+    if (payload)
+      bind(handle, payload);
   return made;
 }
 
@@ -116,8 +117,19 @@ static std::optional<Stage> getStage(const std::optional<Payloads> &made,
 
 LoopPair ScriptWriter::split(ForOp loop, int64_t factor) {
   Payloads made =
-      take(script::SplitOp::create(builder, getHandle(loop), factor)).value();
+      take(script::SplitOp::create(builder, getHandle(loop),
+                                   builder.getI64IntegerAttr(factor), nullptr))
+          .value();
   return {asLoop(made[0]), asLoop(made[1])};
+}
+
+bool ScriptWriter::splitIntoParts(ForOp loop, int64_t parts) {
+  return !!take(script::SplitOp::create(builder, getHandle(loop), nullptr,
+                                        builder.getI64IntegerAttr(parts)));
+}
+
+bool ScriptWriter::tile(ArrayRef<ForOp> loops, ArrayRef<int64_t> sizes) {
+  return !!take(script::TileOp::create(builder, getHandles(loops), sizes));
 }
 
 ForOp ScriptWriter::fuse(ForOp outer, ForOp inner) {
@@ -194,6 +206,12 @@ bool ScriptWriter::hint(ForOp loop, LoopHint hint, int64_t value) {
   return !!take(script::PersistOp::create(builder, handle, value));
 }
 
+bool ScriptWriter::prefetch(Value buffer, ForOp loop, int64_t distance) {
+  Value handle = getHandle(buffer);
+  return !!take(
+      script::PrefetchOp::create(builder, handle, getHandle(loop), distance));
+}
+
 Value ScriptWriter::privatize(Value buffer, ForOp loop) {
   Value handle = getHandle(buffer);
   return getBuffer(
@@ -217,7 +235,8 @@ bool ScriptWriter::inlineTemporary(Value buffer) {
 }
 
 std::optional<Stage> ScriptWriter::cacheRead(Operation *load, ForOp loop,
-                                             ArrayRef<ForOp> along) {
+                                             ArrayRef<ForOp> along,
+                                             CachePlace place) {
   Value buffer = cast<memref::LoadOp>(load).getMemref();
   int64_t ordinal = 0;
   loop.walk([&](memref::LoadOp other) {
@@ -227,8 +246,9 @@ std::optional<Stage> ScriptWriter::cacheRead(Operation *load, ForOp loop,
     return WalkResult::advance();
   });
   Value source = getHandle(buffer), scope = getHandle(loop);
-  return getStage(take(script::CacheReadOp::create(builder, source, scope,
-                                                   getHandles(along), ordinal)),
+  return getStage(take(script::CacheReadOp::create(
+                      builder, source, scope, getHandles(along), ordinal,
+                      place.memorySpace, place.layout)),
                   along.size());
 }
 
@@ -240,10 +260,12 @@ Value ScriptWriter::packConstant(Value buffer, ForOp loop,
 }
 
 std::optional<Stage> ScriptWriter::cacheWrite(Value buffer, ForOp loop,
-                                              ArrayRef<ForOp> along) {
+                                              ArrayRef<ForOp> along,
+                                              CachePlace place) {
   Value source = getHandle(buffer), scope = getHandle(loop);
-  return getStage(take(script::CacheWriteOp::create(builder, source, scope,
-                                                    getHandles(along))),
+  return getStage(take(script::CacheWriteOp::create(
+                      builder, source, scope, getHandles(along),
+                      place.memorySpace, place.layout)),
                   along.size());
 }
 
@@ -257,4 +279,31 @@ std::optional<Stage> ScriptWriter::rfactor(Value buffer, ForOp loop,
 
 bool ScriptWriter::version() {
   return !!take(script::VersionOp::create(builder, function));
+}
+
+bool ScriptWriter::version(ForOp loop, const VersionTest &test) {
+  auto step = script::VersionOp::create(builder, getHandle(loop));
+  step.setAtLeast(test.atLeast);
+  step.setExactly(test.exactly);
+  step.setMultipleOf(test.multipleOf);
+  if (test.buffer) {
+    step.getBufferMutable().assign(getHandle(test.buffer));
+    step.setAlignment(test.alignment);
+    step->moveBefore(step->getBlock()->getTerminator());
+  }
+  return !!take(step);
+}
+
+bool ScriptWriter::transformLayout(Value buffer, const LayoutRequest &request,
+                                   ForOp loop, bool keepsLoops) {
+  Value handle = getHandle(buffer);
+  return !!take(script::TransformLayoutOp::create(
+      builder, handle, loop ? getHandle(loop) : Value(), request.map,
+      request.padValue, cast_or_null<DenseI64ArrayAttr>(request.separators),
+      keepsLoops));
+}
+
+bool ScriptWriter::applyLayouts(ModuleOp module) {
+  bind(root, module.getOperation());
+  return !!take(script::ApplyLayoutsOp::create(builder, root));
 }

@@ -7,6 +7,7 @@
 #include "TileIR/Analysis/Domain.h"
 #include "TileIR/Analysis/Speculation.h"
 #include "TileIR/Transforms/LoopUtils.h"
+#include "TileIR/Transforms/Schedule.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -349,6 +350,10 @@ void LockstepMemory::load(memref::LoadOp load, Instance &instance) {
     value = findLoaded();
   else if (!value)
     value = loadVector(address, instance, activity);
+  if (Attribute ahead = load->getAttr(kPrefetchAttr))
+    if (Operation *op = value.getDefiningOp();
+        isa<memref::LoadOp, vector::LoadOp, vector::MaskedLoadOp>(op))
+      op->setAttr(kPrefetchAttr, ahead);
   if (!activity && !findLoaded())
     loaded.emplace_back(address, value);
 

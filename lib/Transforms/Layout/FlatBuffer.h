@@ -15,10 +15,6 @@ inline bool isLaidOut(Value value) {
   return layout::MemoryAttr::of(value.getType()) != nullptr;
 }
 
-/// Rewrites linalg ops, affine accesses and vector transfers on laid-out
-/// memrefs into `memref.load` and `memref.store`.
-LogicalResult decomposeLaidOutOps(RewriterBase &rewriter, Operation *root);
-
 /// The type in which a laid-out memref is passed around: the array of words
 /// from address 0 on. If the layout has an `?offset`, that rides in the offset
 /// field of the descriptor, so one value still becomes one value.

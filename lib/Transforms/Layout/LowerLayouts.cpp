@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "AccessRewriter.h"
 #include "FlatBuffer.h"
 
 #include "TileIR/Dialect/Tile/TileOps.h"
@@ -33,17 +34,6 @@ using layout::MemoryAttr;
 
 static bool isView(Operation *op) {
   return isa_and_nonnull<SliceOp, PermuteOp, ReshapeOp, ReinterpretOp>(op);
-}
-
-/// Whether `op` does nothing with memrefs but create, free or hand them on.
-static bool ignoresLayouts(Operation *op) {
-  return op->hasTrait<OpTrait::ReturnLike>() ||
-         isa<BranchOpInterface, RegionBranchOpInterface,
-             RegionBranchTerminatorOpInterface, CallOpInterface,
-             arith::SelectOp, ub::PoisonOp, memref::AllocOp, memref::AllocaOp,
-             memref::DeallocOp, memref::GetGlobalOp, memref::MemorySpaceCastOp,
-             memref::ExtractAlignedPointerAsIndexOp, gpu::AllocOp,
-             gpu::DeallocOp, gpu::LaunchFuncOp, PlaceOp>(op);
 }
 
 /// Whether `memref`, or a view of it, may reach code that sees the whole array.
@@ -78,10 +68,10 @@ static bool mayRunInThreads(Operation *op, Operation *root,
 }
 
 namespace {
-class Flattener {
+class Flattener : AccessRewriter {
 public:
   Flattener(RewriterBase &rewriter, Operation *root, CopyLoops copyLoops)
-      : rewriter(rewriter), root(root), copyLoops(copyLoops) {}
+      : AccessRewriter(rewriter), root(root), copyLoops(copyLoops) {}
 
   LogicalResult run();
 
@@ -91,11 +81,13 @@ private:
   /// Nothing unless `value` is, or was, laid out.
   std::optional<FlatBuffer> getBuffer(Value value);
 
-  LogicalResult lower(Operation *op);
-  template <typename AccessOp>
-  LogicalResult lowerAccess(AccessOp op, OpOperand &memref);
+  SmallVector<IndexExpr> getLogicalSizes(Value memref) override {
+    ArrayRef<int64_t> shape = getBuffer(memref)->type.getShape();
+    return {shape.begin(), shape.end()};
+  }
+  LogicalResult rewriteAccess(ElementAccess access) override;
+  LogicalResult rewriteOther(Operation *op) override;
   LogicalResult lowerCopy(memref::CopyOp op);
-  LogicalResult lowerDim(memref::DimOp op);
   LogicalResult lowerApply(layout::ApplyOp op);
   LogicalResult lowerOther(Operation *op);
 
@@ -105,7 +97,6 @@ private:
     return !buffer.isDirect() && mayRunInThreads(op, root, seen);
   }
 
-  RewriterBase &rewriter;
   Operation *root;
   CopyLoops copyLoops;
   DenseMap<Value, FlatBuffer> buffers;
@@ -163,33 +154,32 @@ std::optional<FlatBuffer> Flattener::getBuffer(Value value) {
   return buffers[value] = buffer;
 }
 
-template <typename AccessOp>
-LogicalResult Flattener::lowerAccess(AccessOp op, OpOperand &memref) {
-  std::optional<FlatBuffer> buffer = getBuffer(memref.get());
+LogicalResult Flattener::rewriteAccess(ElementAccess access) {
+  Operation *op = access.op;
+  std::optional<FlatBuffer> buffer = getBuffer(access.memref.get());
   if (!buffer || isa<MemRefType>(buffer->type.getElementType()))
     return lowerOther(op);
-  Location loc = op.getLoc();
+  Location loc = op->getLoc();
   ExprBuilder exprs(rewriter, loc);
-  Expr address = buffer->getAddress(
-      exprs, exprs.addIndices(op.getIndices(), buffer->type.getShape()));
+  Expr address =
+      buffer->getAddress(exprs, exprs.addIndices(OperandRange(access.indices),
+                                                 buffer->type.getShape()));
   if (buffer->isDirect()) {
     Value subscript = exprs.materialize(address);
-    rewriter.modifyOpInPlace(op, [&] {
-      memref.assign(buffer->words);
-      op.getIndicesMutable().assign(subscript);
-    });
+    redirect(access, buffer->words,
+             buildSubscript(IndexExpr::of(subscript), op, subscript));
     return success();
   }
 
-  if constexpr (std::is_same_v<AccessOp, memref::LoadOp>) {
-    rewriter.replaceAllUsesWith(op,
+  if (auto load = dyn_cast<memref::LoadOp>(op)) {
+    rewriter.replaceAllUsesWith(load,
                                 buffer->load(rewriter, loc, exprs, address));
-  } else if constexpr (std::is_same_v<AccessOp, memref::StoreOp>) {
-    if (failed(buffer->store(rewriter, loc, exprs, address, op.getValue(),
+  } else if (auto store = dyn_cast<memref::StoreOp>(op)) {
+    if (failed(buffer->store(rewriter, loc, exprs, address, store.getValue(),
                              isShared(op, *buffer))))
       return failure();
-  } else if constexpr (!std::is_same_v<AccessOp, memref::PrefetchOp>) {
-    return op.emitOpError("cannot be atomic on elements that are stored as ")
+  } else if (!isa<memref::PrefetchOp>(op)) {
+    return op->emitOpError("cannot be atomic on elements that are stored as ")
            << buffer->getWordType();
   }
   rewriter.eraseOp(op);
@@ -203,23 +193,6 @@ LogicalResult Flattener::lowerCopy(memref::CopyOp op) {
                        target.buffer && isShared(op, *target.buffer))))
     return failure();
   rewriter.eraseOp(op);
-  return success();
-}
-
-LogicalResult Flattener::lowerDim(memref::DimOp op) {
-  Location loc = op.getLoc();
-  auto constant = [&](int64_t value) -> Value {
-    return arith::ConstantIndexOp::create(rewriter, loc, value);
-  };
-  ArrayRef<int64_t> shape = getBuffer(op.getSource())->type.getShape();
-  Value size = constant(shape.front());
-  for (size_t dimension = 1; dimension < shape.size(); ++dimension) {
-    Value isAsked = rewriter.createOrFold<arith::CmpIOp>(
-        loc, arith::CmpIPredicate::eq, op.getIndex(), constant(dimension));
-    size = rewriter.createOrFold<arith::SelectOp>(
-        loc, isAsked, constant(shape[dimension]), size);
-  }
-  rewriter.replaceOp(op, size);
   return success();
 }
 
@@ -251,20 +224,9 @@ LogicalResult Flattener::lowerOther(Operation *op) {
   return success();
 }
 
-LogicalResult Flattener::lower(Operation *op) {
-  rewriter.setInsertionPoint(op);
+LogicalResult Flattener::rewriteOther(Operation *op) {
   return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
-            memref::GenericAtomicRMWOp, memref::PrefetchOp>([&](auto access) {
-        return lowerAccess(access, access.getMemrefMutable());
-      })
       .Case([&](memref::CopyOp copy) { return lowerCopy(copy); })
-      .Case([&](memref::DimOp dim) { return lowerDim(dim); })
-      .Case([&](memref::RankOp rank) {
-        rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(
-            rank, getBuffer(rank.getMemref())->type.getRank());
-        return success();
-      })
       .Case([&](layout::ApplyOp apply) { return lowerApply(apply); })
       .Default([&](Operation *) { return lowerOther(op); });
 }
@@ -274,10 +236,10 @@ static void recordLaidOutTypes(FunctionOpInterface function) {
     return StringAttr::get(type.getContext(), layout::toText(type));
   };
   for (auto [position, type] : llvm::enumerate(function.getArgumentTypes()))
-    if (MemoryAttr::of(type))
+    if (MemoryAttr::of(type) && !function.getArgAttr(position, kLaidOutAttr))
       function.setArgAttr(position, kLaidOutAttr, getText(type));
   for (auto [position, type] : llvm::enumerate(function.getResultTypes()))
-    if (MemoryAttr::of(type))
+    if (MemoryAttr::of(type) && !function.getResultAttr(position, kLaidOutAttr))
       function.setResultAttr(position, kLaidOutAttr, getText(type));
 }
 
@@ -331,9 +293,8 @@ LogicalResult Flattener::run() {
   for (Value value : definitions)
     if (failed(flattenDefinition(value)))
       return failure();
-  for (Operation *op : users)
-    if (failed(lower(op)))
-      return failure();
+  if (failed(rewrite(users)))
+    return failure();
   for (Operation *view : views)
     view->dropAllReferences();
   for (Operation *view : views)
@@ -355,7 +316,18 @@ LogicalResult tileir::lowerLayouts(RewriterBase &rewriter, Operation *root,
                                    CopyLoops copyLoops) {
   if (hasTileOpOnLayout(root))
     return success();
-  if (failed(decomposeLaidOutOps(rewriter, root)))
+  // A promise about a view need not hold for the array behind it.
+  root->walk([&](Operation *op) {
+    if (isa<memref::AssumeAlignmentOp, memref::DistinctObjectsOp, RestrictOp>(
+            op) &&
+        llvm::any_of(op->getOperands(), isLaidOut) &&
+        llvm::equal(op->getOperandTypes(), op->getResultTypes()))
+      rewriter.replaceOp(op, op->getOperands());
+  });
+  auto isStrided = [](Value memref) {
+    return cast<MemRefType>(memref.getType()).isStrided();
+  };
+  if (failed(decomposeAccesses(rewriter, root, isLaidOut, isStrided)))
     return failure();
   return Flattener(rewriter, root, copyLoops).run();
 }

@@ -40,6 +40,8 @@ static std::optional<ReadRange> getReadRange(ArrayRef<Operation *> loads,
 
 llvm::Expected<Value> tileir::computeAt(RewriterBase &rewriter, Value buffer,
                                         ForOp loop) {
+  if (llvm::Error refusal = checkResizable(buffer))
+    return refusal;
   llvm::Expected<Producer> producer = Producer::get(buffer);
   if (!producer)
     return producer.takeError();
@@ -69,10 +71,9 @@ llvm::Expected<Value> tileir::computeAt(RewriterBase &rewriter, Value buffer,
   OpBuilder::InsertionGuard restore(rewriter);
   Block *body = loop.getBody();
   rewriter.moveOpBefore(nest, &body->front());
-  Value replacement = createTemporary(
-      rewriter, nest, body->getTerminator()->getPrevNode(),
-      llvm::map_to_vector(windows, [](const ReadRange &w) { return w.size; }),
-      getElementTypeOrSelf(buffer));
+  Value replacement = createLike(
+      rewriter, buffer, nest, body->getTerminator()->getPrevNode(),
+      llvm::map_to_vector(windows, [](const ReadRange &w) { return w.size; }));
 
   // Each loop now runs over its window, guarded to the range that it had.
   Block *innermost = producer->loops.back().getBody();

@@ -9,7 +9,7 @@ using namespace mlir::tileir;
 
 llvm::Expected<Value> tileir::expand(RewriterBase &rewriter, Value buffer,
                                      ForOp loop) {
-  if (llvm::Error refusal = checkTemporary(buffer))
+  if (llvm::Error refusal = checkResizable(buffer))
     return refusal;
   Operation *allocation = buffer.getDefiningOp();
   if (buffer.getParentBlock() != getStatementBlock(loop))
@@ -19,8 +19,7 @@ llvm::Expected<Value> tileir::expand(RewriterBase &rewriter, Value buffer,
     if (variesIn(shape.emplace_back(IndexExpr::sizeOf(buffer, i)), loop))
       return refuse(allocation, "the buffer's size changes within the loop");
 
-  Value replacement = createTemporary(rewriter, loop, loop, shape,
-                                      getElementTypeOrSelf(buffer));
+  Value replacement = createLike(rewriter, buffer, loop, loop, shape);
   for (Operation *user : llvm::to_vector(buffer.getUsers())) {
     if (isa<memref::DeallocOp>(user))
       continue;

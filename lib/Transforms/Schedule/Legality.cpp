@@ -76,6 +76,23 @@ llvm::Error tileir::checkTemporary(Value buffer) {
   return llvm::Error::success();
 }
 
+llvm::Error tileir::checkResizable(Value buffer) {
+  if (isAllocation(buffer) && LayoutRequest::of(buffer))
+    return refuse(buffer.getDefiningOp(), "the buffer has a layout transform; "
+                                          "give it one after this step");
+  return checkTemporary(buffer);
+}
+
+llvm::Expected<LayoutTransform>
+tileir::checkLayout(Operation *culprit, Type type,
+                    const LayoutRequest &request) {
+  llvm::Expected<LayoutTransform> transform =
+      LayoutTransform::get(type, request);
+  if (!transform)
+    return refuse(culprit, llvm::toString(transform.takeError()));
+  return transform;
+}
+
 llvm::Error tileir::checkCannotStop(Operation *op) {
   for (const Access &access : collectAccesses(op))
     if (!access.memref && access.isWrite)
@@ -126,6 +143,28 @@ StringRef tileir::getReassociationHint(const Conflict &conflict) {
              : "";
 }
 
+SmallVector<ForOp> tileir::buildNest(OpBuilder &builder, Location loc,
+                                     ArrayRef<IndexExpr> extents,
+                                     SmallVectorImpl<Value> &variables) {
+  SmallVector<ForOp> nest;
+  for (Value extent : llvm::map_to_vector(extents, [&](const IndexExpr &expr) {
+         return expr.materialize(builder, loc);
+       })) {
+    nest.push_back(ForOp::create(builder, loc, extent));
+    variables.push_back(nest.back().getInductionVar());
+    builder.setInsertionPointToStart(nest.back().getBody());
+  }
+  return nest;
+}
+
+SmallVector<IndexExpr> tileir::getBoundsConditions(const Access &access) {
+  SmallVector<IndexExpr> slacks;
+  for (auto [i, subscript] : llvm::enumerate(*access.subscripts))
+    slacks.append(
+        {subscript, IndexExpr::sizeOf(access.memref, i) - subscript - 1});
+  return slacks;
+}
+
 static MutableOperandRange getMutableIndices(Operation *access) {
   if (auto load = dyn_cast<memref::LoadOp>(access))
     return load.getIndicesMutable();
@@ -142,7 +181,15 @@ void tileir::redirect(RewriterBase &rewriter, Operation *access, Value buffer,
     access->setOperand(isa<memref::StoreOp>(access) ? 1 : 0, buffer);
     getMutableIndices(access).assign(indices);
     access->removeAttr("alignment");
+    access->removeAttr(kPrefetchAttr);
   });
+}
+
+Value tileir::createLike(RewriterBase &rewriter, Value buffer, Operation *first,
+                         Operation *last, ArrayRef<IndexExpr> shape) {
+  auto type = cast<MemRefType>(buffer.getType());
+  return createTemporary(rewriter, first, last, shape, type.getElementType(),
+                         type.getMemorySpace());
 }
 
 void tileir::replaceTemporary(RewriterBase &rewriter, Value buffer,

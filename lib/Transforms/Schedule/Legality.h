@@ -7,6 +7,8 @@
 #include "TileIR/Transforms/LoopUtils.h"
 #include "TileIR/Transforms/Schedule.h"
 
+#include "mlir/IR/ImplicitLocOpBuilder.h"
+
 namespace mlir::tileir {
 
 /// A refusal that points at `culprit`.
@@ -24,6 +26,15 @@ llvm::Error checkReshapeable(ForOp loop);
 
 /// Refuses a buffer that is not an allocation only loaded from and stored to.
 llvm::Error checkTemporary(Value buffer);
+
+/// Also refuses one with a layout transform, which would not suit a new shape.
+llvm::Error checkResizable(Value buffer);
+
+llvm::Error checkSplit(ForOp loop, int64_t factor);
+
+/// Checks `request` for a buffer of `type`, or points at `culprit`.
+llvm::Expected<LayoutTransform> checkLayout(Operation *culprit, Type type,
+                                            const LayoutRequest &request);
 
 /// Refuses an op that work must not overtake, because it may end the call, as
 /// an assertion does.
@@ -57,12 +68,39 @@ StringRef getReassociationHint(const Conflict &conflict);
 void addIdleIterations(RewriterBase &rewriter, ForOp loop,
                        const IndexExpr &before, const IndexExpr &total);
 
+/// Builds empty loops of `extents`, adds their variables to `variables`, and
+/// moves the insertion point into the last.
+SmallVector<ForOp> buildNest(OpBuilder &builder, Location loc,
+                             ArrayRef<IndexExpr> extents,
+                             SmallVectorImpl<Value> &variables);
+
+/// The loads, or the stores, of `buffer` in `loop`.
+template <typename AccessOp>
+SmallVector<AccessOp> getAccessesOf(Value buffer, ForOp loop) {
+  SmallVector<AccessOp> ops;
+  loop.walk([&](AccessOp op) {
+    if (op.getMemref() == buffer)
+      ops.push_back(op);
+  });
+  return ops;
+}
+
+/// All are 0 or more where `access` is in bounds.
+SmallVector<IndexExpr> getBoundsConditions(const Access &access);
+
+/// The address of the first element of a strided memref.
+Value buildAddress(ImplicitLocOpBuilder &builder, Value memref);
+
 /// The subscripts of a `memref.load` or `memref.store`.
 SmallVector<Value> getIndices(Operation *access);
 
 /// Points a `memref.load` or `memref.store` at another element.
 void redirect(RewriterBase &rewriter, Operation *access, Value buffer,
               ValueRange indices);
+
+/// Allocates a temporary like `buffer`, but of `shape`. See `createTemporary`.
+Value createLike(RewriterBase &rewriter, Value buffer, Operation *first,
+                 Operation *last, ArrayRef<IndexExpr> shape);
 
 /// Gives `replacement` the name of `buffer`, and erases that.
 void replaceTemporary(RewriterBase &rewriter, Value buffer, Value replacement);

@@ -69,7 +69,7 @@ static Operation *findExposedLoad(ArrayRef<Access> accesses,
 
 llvm::Expected<Value> tileir::privatize(RewriterBase &rewriter, Value buffer,
                                         ForOp loop) {
-  if (llvm::Error refusal = checkTemporary(buffer))
+  if (llvm::Error refusal = checkResizable(buffer))
     return refusal;
   Operation *allocation = buffer.getDefiningOp();
   if (loop->isAncestor(allocation))
@@ -100,9 +100,8 @@ llvm::Expected<Value> tileir::privatize(RewriterBase &rewriter, Value buffer,
   for (unsigned i = 0; i < fixed.size(); ++i)
     if (!fixed[i])
       shape.push_back(IndexExpr::sizeOf(buffer, i));
-  Value replacement = createTemporary(rewriter, &block->front(),
-                                      block->getTerminator()->getPrevNode(),
-                                      shape, getElementTypeOrSelf(buffer));
+  Value replacement = createLike(rewriter, buffer, &block->front(),
+                                 block->getTerminator()->getPrevNode(), shape);
   for (const Access &access : accesses) {
     SmallVector<Value> indices;
     for (auto [i, index] : llvm::enumerate(getIndices(access.op)))

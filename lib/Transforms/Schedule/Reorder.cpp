@@ -1,8 +1,8 @@
 //===- Reorder.cpp - Permuting a perfect nest -----------------------------===//
 
-#include "Legality.h"
+#include "Nest.h"
 
-#include "TileIR/Analysis/Reduction.h"
+#include "TileIR/Layout/Try.h"
 
 using namespace mlir;
 using namespace mlir::tileir;
@@ -68,30 +68,61 @@ static std::optional<Conflict> findReversed(const AccessPair &pair,
   return std::nullopt;
 }
 
-/// Returns the reductions whose updates change order.
-static llvm::Expected<SmallVector<Reduction, 1>>
-checkDependences(ArrayRef<ForOp> oldOrder, ArrayRef<ForOp> newOrder) {
-  auto getVariables = [](ArrayRef<ForOp> loops) {
-    return llvm::map_to_vector(
-        loops, [](ForOp loop) { return loop.getInductionVar(); });
-  };
-  SmallVector<Value> before = getVariables(oldOrder),
-                     after = getVariables(newOrder);
-  SmallVector<Access, 0> accesses = collectAccesses(oldOrder.front());
-  SmallVector<Reduction, 1> reordered;
+/// Likewise for an order by `keys`: the first that differs falls.
+static std::optional<Conflict> findReversed(const AccessPair &pair,
+                                            ArrayRef<Value> oldOrder,
+                                            ArrayRef<IndexExpr> keys) {
+  SmallVector<Direction> directions;
+  for (Value rising : oldOrder) {
+    directions.emplace_back(rising, Direction::Later);
+    for (size_t depth = pair.find(directions) ? 0 : keys.size();
+         depth < keys.size(); ++depth) {
+      auto falls = [&](Prover &prover) {
+        for (const IndexExpr &key : keys.take_front(depth))
+          prover.assumeEqual(key, {key, /*primed=*/true});
+        prover.assumeAtMost({keys[depth] + 1, /*primed=*/true}, keys[depth]);
+      };
+      if (std::optional<Conflict> conflict = pair.find(directions, falls))
+        return conflict;
+    }
+    directions.back().sign = Direction::Same;
+  }
+  return std::nullopt;
+}
+
+llvm::Error Nest::checkDependences(Search findReversed) {
+  SmallVector<Access, 0> accesses = collectAccesses(loops.front());
   for (const Access &first : accesses) {
     for (const Access &second : accesses) {
-      AccessPair pair(first, second, oldOrder.front());
+      AccessPair pair(first, second, loops.front());
       if (pair.isUnrelated())
         continue;
-      std::optional<Conflict> conflict = findReversed(pair, before, after);
+      std::optional<Conflict> conflict = findReversed(pair);
       if (conflict && !isOneOpenReduction(first, second))
         return refuse(*conflict, "two accesses would change order");
       if (conflict)
-        reordered.push_back(*Reduction::match(first.op));
+        reductions.push_back(*Reduction::match(first.op));
     }
   }
-  return reordered;
+  return llvm::Error::success();
+}
+
+static SmallVector<Value> getVariables(ArrayRef<ForOp> loops) {
+  return llvm::map_to_vector(loops,
+                             [](ForOp loop) { return loop.getInductionVar(); });
+}
+
+llvm::Error Nest::checkOrder(ArrayRef<ForOp> order) {
+  SmallVector<Value> before = getVariables(loops), after = getVariables(order);
+  return checkDependences([&](const AccessPair &pair) {
+    return findReversed(pair, before, after);
+  });
+}
+
+llvm::Error Nest::checkOrder(ArrayRef<IndexExpr> keys) {
+  SmallVector<Value> before = getVariables(loops);
+  return checkDependences(
+      [&](const AccessPair &pair) { return findReversed(pair, before, keys); });
 }
 
 /// Moves all but the terminator of `from` to the start of `to`, and but `kept`.
@@ -121,48 +152,41 @@ static void sinkIntoInnermost(RewriterBase &rewriter,
   }
 }
 
-llvm::Error tileir::reorder(RewriterBase &rewriter, ArrayRef<ForOp> loops) {
-  if (loops.empty())
-    return llvm::Error::success();
-  ForOp outermost = loops.front(), innermost = loops.front();
-  for (ForOp loop : loops) {
-    if (llvm::count(loops, loop) > 1)
+llvm::Expected<Nest> Nest::get(ArrayRef<ForOp> members) {
+  ForOp outermost = members.front(), innermost = members.front();
+  for (ForOp loop : members) {
+    if (llvm::count(members, loop) > 1)
       return refuse(loop, "a loop is listed twice");
     if (loop->isAncestor(outermost))
       outermost = loop;
     if (innermost->isAncestor(loop))
       innermost = loop;
   }
-  for (ForOp loop : loops)
+  for (ForOp loop : members)
     if (!loop->isAncestor(innermost))
       return refuse(loop, "the loops are not nested in one another");
-  llvm::Expected<SmallVector<Operation *>> chain =
-      getChain(outermost, innermost);
-  if (!chain)
-    return chain.takeError();
 
-  SmallVector<ForOp> oldOrder, newOrder;
-  const ForOp *next = loops.begin();
-  for (Operation *op : *chain) {
+  Nest nest;
+  nest.chain = TILEIR_TRY(getChain(outermost, innermost));
+  for (Operation *op : nest.chain) {
     auto loop = dyn_cast<ForOp>(op);
     if (!loop)
       continue;
     if (variesIn(IndexExpr::of(loop.getExtent()), outermost))
       return refuse(loop, "an extent changes within the nest");
-    oldOrder.push_back(loop);
-    newOrder.push_back(llvm::is_contained(loops, loop) ? *next++ : loop);
+    nest.loops.push_back(loop);
   }
-  if (llvm::Error refusal = checkSinking(*chain))
-    return refusal;
-  auto reordered = checkDependences(oldOrder, newOrder);
-  if (!reordered)
-    return reordered.takeError();
+  TILEIR_CHECK(checkSinking(nest.chain));
+  return nest;
+}
 
-  for (const Reduction &reduction : *reordered)
+void Nest::permute(RewriterBase &rewriter, ArrayRef<ForOp> order) && {
+  for (const Reduction &reduction : reductions)
     reduction.prepareToReorder(rewriter);
   OpBuilder::InsertionGuard restore(rewriter);
+  ForOp outermost = loops.front(), innermost = loops.back();
   rewriter.setInsertionPoint(outermost);
-  for (ForOp loop : oldOrder) {
+  for (ForOp loop : loops) {
     if (outermost.isDefinedOutsideOfLoop(loop.getExtent()))
       continue;
     Value extent =
@@ -170,15 +194,28 @@ llvm::Error tileir::reorder(RewriterBase &rewriter, ArrayRef<ForOp> loops) {
     rewriter.modifyOpInPlace(loop,
                              [&] { loop.getExtentMutable().assign(extent); });
   }
-  sinkIntoInnermost(rewriter, *chain);
+  sinkIntoInnermost(rewriter, chain);
 
   // Lay the loops side by side, then nest them again.
-  for (ForOp loop : llvm::drop_begin(oldOrder))
+  for (ForOp loop : llvm::drop_begin(loops))
     rewriter.moveOpBefore(loop, outermost);
-  if (newOrder.back() != innermost)
-    moveToStart(rewriter, innermost.getBody(), newOrder.back().getBody());
-  for (auto [outer, inner] : llvm::zip(newOrder, llvm::drop_begin(newOrder)))
-    rewriter.moveOpBefore(inner, outer.getBody()->getTerminator());
-  eraseDeadValues(rewriter, newOrder.front());
+  if (ForOp last = order.back(); last != innermost)
+    moveToStart(rewriter, innermost.getBody(), last.getBody());
+  for (auto [outer, inner] : llvm::zip(order, order.drop_front()))
+    rewriter.moveOpBefore(inner, ForOp(outer).getBody()->getTerminator());
+  eraseDeadValues(rewriter, order.front());
+}
+
+llvm::Error tileir::reorder(RewriterBase &rewriter, ArrayRef<ForOp> loops) {
+  if (loops.empty())
+    return llvm::Error::success();
+  Nest nest = TILEIR_TRY(Nest::get(loops));
+  const ForOp *next = loops.begin();
+  SmallVector<ForOp> order =
+      llvm::map_to_vector(nest.getLoops(), [&](ForOp loop) {
+        return llvm::is_contained(loops, loop) ? *next++ : loop;
+      });
+  TILEIR_CHECK(nest.checkOrder(order));
+  std::move(nest).permute(rewriter, order);
   return llvm::Error::success();
 }

@@ -5,29 +5,35 @@
 using namespace mlir;
 using namespace mlir::tileir;
 
-llvm::Expected<LoopPair> tileir::split(RewriterBase &rewriter, ForOp loop,
-                                       int64_t factor) {
+llvm::Error tileir::checkSplit(ForOp loop, int64_t factor) {
   if (llvm::Error refusal = checkReshapeable(loop))
     return refusal;
   if (factor < 1 || factor > INT32_MAX)
-    return refuse(loop, "the factor must be from 1 to 2^31 - 1");
-  IndexExpr extent = IndexExpr::of(loop.getExtent());
-  IndexExpr count = extent.ceilDiv(factor);
-  if (!count.isValid())
+    return refuse(loop, "the factor or the number of parts must be from 1 to "
+                        "2^31 - 1");
+  if (!IndexExpr::of(loop.getExtent()).ceilDiv(factor).isValid())
     return refuse(loop, "the extent is too large");
+  return llvm::Error::success();
+}
 
+static LoopPair replaceByPair(RewriterBase &rewriter, ForOp loop,
+                              const IndexExpr &count, const IndexExpr &length) {
   OpBuilder::InsertionGuard restore(rewriter);
   Location loc = loop.getLoc();
   rewriter.setInsertionPoint(loop);
-  Value innerExtent = IndexExpr(factor).materialize(rewriter, loc);
+  Value innerExtent = length.materialize(rewriter, loc);
   auto outer = ForOp::create(rewriter, loc, count.materialize(rewriter, loc));
   rewriter.setInsertionPointToStart(outer.getBody());
+  IndexExpr start =
+      length.getConstant()
+          ? IndexExpr::symbol(outer.getInductionVar()) * length.getOffset()
+          : IndexExpr::symbol(arith::MulIOp::create(
+                rewriter, loc, outer.getInductionVar(), innerExtent));
   auto inner = ForOp::create(rewriter, loc, innerExtent);
   rewriter.setInsertionPointToStart(inner.getBody());
-  Value index = (IndexExpr::symbol(outer.getInductionVar()) * factor +
-                 IndexExpr::symbol(inner.getInductionVar()))
+  Value index = (start + IndexExpr::symbol(inner.getInductionVar()))
                     .materialize(rewriter, loc);
-  if (count * factor != extent)
+  if (IndexExpr::multiply(count, length) != IndexExpr::of(loop.getExtent()))
     rewriter.setInsertionPointToStart(
         GuardOp::create(rewriter, loc, index, loop.getExtent()).getBody());
 
@@ -36,5 +42,21 @@ llvm::Expected<LoopPair> tileir::split(RewriterBase &rewriter, ForOp loop,
                              index);
   inheritHints(rewriter, outer, loop);
   rewriter.eraseOp(loop);
-  return LoopPair{outer, inner};
+  return {outer, inner};
+}
+
+llvm::Expected<LoopPair> tileir::split(RewriterBase &rewriter, ForOp loop,
+                                       int64_t factor) {
+  if (llvm::Error refusal = checkSplit(loop, factor))
+    return refusal;
+  return replaceByPair(rewriter, loop,
+                       IndexExpr::of(loop.getExtent()).ceilDiv(factor), factor);
+}
+
+llvm::Expected<LoopPair> tileir::splitIntoParts(RewriterBase &rewriter,
+                                                ForOp loop, int64_t parts) {
+  if (llvm::Error refusal = checkSplit(loop, parts))
+    return refusal;
+  return replaceByPair(rewriter, loop, parts,
+                       IndexExpr::of(loop.getExtent()).ceilDiv(parts));
 }

@@ -7,6 +7,7 @@
 #include "TileIR/Analysis/Reduction.h"
 #include "TileIR/Analysis/Speculation.h"
 
+#include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -23,7 +24,9 @@ public:
   /// Lets the nests visit more elements, as long as those are in bounds.
   void dropNeedlessConditions();
 
-  void allocate(RewriterBase &rewriter, Type elementType);
+  /// Checks `place` for a buffer of `elementType`, and keeps both.
+  llvm::Error choose(Type elementType, CachePlace place = {});
+  void allocate(RewriterBase &rewriter);
 
   /// Builds a nest at the insertion point. Each staged element first gets
   /// `initial`, if given; `visit` is called where it stands for a real one.
@@ -47,10 +50,16 @@ private:
       : access(access), loop(loop), along(along) {}
   bool dependsOnOtherLoops(const IndexExpr &expr) const;
   void findConditions();
+  SmallVector<IndexExpr> getShape() const {
+    return llvm::map_to_vector<2>(
+        along, [](ForOp along) { return IndexExpr::of(along.getExtent()); });
+  }
 
   Access access;
   ForOp loop;
   SmallVector<ForOp> along;
+  MemRefType type;
+  LayoutRequest layout;
   /// All are 0 or more for the elements that are accessed, and only for ones
   /// that are in bounds.
   SmallVector<IndexExpr> conditions;
@@ -91,14 +100,6 @@ llvm::Expected<Stager> Stager::get(const Access &access, ForOp loop,
       return refuse(op, "the buffer may be touched only where this allows");
   stager.findConditions();
   return stager;
-}
-
-static SmallVector<IndexExpr> getBoundsConditions(const Access &access) {
-  SmallVector<IndexExpr> slacks;
-  for (auto [i, subscript] : llvm::enumerate(*access.subscripts))
-    slacks.append(
-        {subscript, IndexExpr::sizeOf(access.memref, i) - subscript - 1});
-  return slacks;
 }
 
 void Stager::findConditions() {
@@ -165,26 +166,35 @@ void Stager::dropNeedlessConditions() {
   }
 }
 
-void Stager::allocate(RewriterBase &rewriter, Type elementType) {
-  SmallVector<IndexExpr> shape = llvm::map_to_vector(
-      along, [](ForOp along) { return IndexExpr::of(along.getExtent()); });
-  buffer = createTemporary(rewriter, loop, loop, shape, elementType);
+llvm::Error Stager::choose(Type elementType, CachePlace place) {
+  if (place.memorySpace && !isa<IntegerAttr>(place.memorySpace) &&
+      isa<BuiltinDialect>(place.memorySpace.getDialect()))
+    return refuse(loop, "a memory space is a number, or a dialect's attribute");
+  SmallVector<int64_t> shape;
+  for (const IndexExpr &extent : getShape())
+    shape.push_back(
+        IndexExpr::max(extent, 0).getConstant().value_or(ShapedType::kDynamic));
+  type = MemRefType::get(shape, elementType, AffineMap(), place.memorySpace);
+  if (!place.layout)
+    return llvm::Error::success();
+  // Nothing sees the holes of a cache, so any pad value will do.
+  layout = {place.layout, Builder(loop).getZeroAttr(elementType)};
+  return checkLayout(access.op, type, layout).takeError();
+}
+
+void Stager::allocate(RewriterBase &rewriter) {
+  buffer = createTemporary(rewriter, loop, loop, getShape(),
+                           type.getElementType(), type.getMemorySpace());
+  layout.recordOn(buffer);
 }
 
 SmallVector<ForOp> Stager::buildNest(RewriterBase &rewriter, TypedAttr initial,
                                      Visitor visit) const {
   OpBuilder::InsertionGuard restore(rewriter);
   Location loc = access.op->getLoc();
-  SmallVector<Value> extents, staged;
-  for (ForOp dimension : along)
-    extents.push_back(
-        IndexExpr::of(dimension.getExtent()).materialize(rewriter, loc));
-  SmallVector<ForOp> nest;
-  for (Value extent : extents) {
-    nest.push_back(ForOp::create(rewriter, loc, extent));
-    staged.push_back(nest.back().getInductionVar());
-    rewriter.setInsertionPointToStart(nest.back().getBody());
-  }
+  SmallVector<Value> staged;
+  SmallVector<ForOp> nest =
+      tileir::buildNest(rewriter, loc, getShape(), staged);
   auto translate = [&](IndexExpr expr) {
     for (auto [dimension, index] : llvm::zip(along, staged))
       expr = expr.substitute(ForOp(dimension).getInductionVar(),
@@ -265,17 +275,6 @@ bool Stager::isOneToOne() const {
   });
 }
 
-/// The loads, or the stores, of `buffer` in `loop`.
-template <typename AccessOp>
-static SmallVector<AccessOp> getAccessesOf(Value buffer, ForOp loop) {
-  SmallVector<AccessOp> ops;
-  loop.walk([&](AccessOp op) {
-    if (op.getMemref() == buffer)
-      ops.push_back(op);
-  });
-  return ops;
-}
-
 /// The ops that, one after another, take only `value` and invariants of `loop`.
 static SmallVector<Operation *> getPrologue(Value value, ForOp loop) {
   SmallVector<Operation *> prologue;
@@ -294,7 +293,7 @@ static SmallVector<Operation *> getPrologue(Value value, ForOp loop) {
 
 llvm::Expected<Stage> tileir::cacheRead(RewriterBase &rewriter, Value buffer,
                                         ForOp loop, ArrayRef<ForOp> along,
-                                        int64_t ordinal) {
+                                        int64_t ordinal, CachePlace place) {
   auto loads = getAccessesOf<memref::LoadOp>(buffer, loop);
   if (ordinal < 0 || ordinal >= int64_t(loads.size()))
     return refuse(loop, "the loop has " + Twine(loads.size()) +
@@ -309,8 +308,10 @@ llvm::Expected<Stage> tileir::cacheRead(RewriterBase &rewriter, Value buffer,
 
   SmallVector<Operation *> prologue = getPrologue(load, loop);
   Value cached = (prologue.empty() ? load : prologue.back())->getResult(0);
+  if (llvm::Error refusal = stager->choose(cached.getType(), place))
+    return refusal;
   stager->dropNeedlessConditions();
-  stager->allocate(rewriter, cached.getType());
+  stager->allocate(rewriter);
   OpBuilder::InsertionGuard restore(rewriter);
   Location loc = load.getLoc();
   rewriter.setInsertionPoint(loop);
@@ -338,7 +339,8 @@ llvm::Expected<Stage> tileir::cacheRead(RewriterBase &rewriter, Value buffer,
 }
 
 llvm::Expected<Stage> tileir::cacheWrite(RewriterBase &rewriter, Value buffer,
-                                         ForOp loop, ArrayRef<ForOp> along) {
+                                         ForOp loop, ArrayRef<ForOp> along,
+                                         CachePlace place) {
   auto stores = getAccessesOf<memref::StoreOp>(buffer, loop);
   if (stores.empty())
     return refuse(loop, "the loop has no store to the buffer");
@@ -358,12 +360,14 @@ llvm::Expected<Stage> tileir::cacheWrite(RewriterBase &rewriter, Value buffer,
       own.push_back(other.op);
   if (llvm::Error refusal = stager->checkExclusive(own))
     return refusal;
+  if (llvm::Error refusal = stager->choose(getElementTypeOrSelf(buffer), place))
+    return refusal;
 
   // Inside the guards, the cache needs no masks of its own.
   SmallVector<ForOp> band = getBand(loop);
   for (ForOp inner : llvm::reverse(band))
     hoistOwnGuards(rewriter, inner);
-  stager->allocate(rewriter, getElementTypeOrSelf(buffer));
+  stager->allocate(rewriter);
   OpBuilder::InsertionGuard restore(rewriter);
   Location loc = access.op->getLoc();
   auto copy = [&](Value from, ValueRange source, Value to, ValueRange target) {
@@ -408,7 +412,8 @@ llvm::Expected<Stage> tileir::rfactor(RewriterBase &rewriter, Value buffer,
     return refusal;
 
   reduction->prepareToReorder(rewriter);
-  stager->allocate(rewriter, getElementTypeOrSelf(buffer));
+  llvm::cantFail(stager->choose(getElementTypeOrSelf(buffer)));
+  stager->allocate(rewriter);
   OpBuilder::InsertionGuard restore(rewriter);
   Location loc = reduction->store.getLoc();
   Stage stage = {stager->buffer};

@@ -3,6 +3,7 @@
 #include "Legality.h"
 
 #include "TileIR/Analysis/Aliasing.h"
+#include "TileIR/Analysis/Domain.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -70,35 +71,73 @@ bool tileir::needsVersion(func::FuncOp function) {
          llvm::any_of(getArguments(function), std::mem_fn(&Argument::isTested));
 }
 
-/// Builds the test at entry.
-static Value buildTest(ImplicitLocOpBuilder &b, ArrayRef<Argument> arguments) {
-  using Predicate = arith::CmpIPredicate;
-  Value passes = arith::ConstantIntOp::create(b, 1, 1);
-  auto require = [&](Value condition) {
-    passes = b.createOrFold<arith::AndIOp>(condition, passes);
-  };
-  auto compare = [&](Predicate predicate, Value lhs, Value rhs) {
-    return b.createOrFold<arith::CmpIOp>(predicate, lhs, rhs);
-  };
-  auto add = [&](Value x, Value y) {
-    return b.createOrFold<arith::AddIOp>(x, y);
-  };
-  auto mul = [&](Value x, Value y) {
-    return b.createOrFold<arith::MulIOp>(x, y);
-  };
-  auto constant = [&](int64_t n) {
-    return arith::ConstantIndexOp::create(b, n);
-  };
+/// A dense memref is not asked for its strides, which a layout transform would
+/// take away.
+static bool isDense(MemRefType type) {
+  auto packed = layout::MemoryAttr::of(type);
+  return type.getLayout().isIdentity() ||
+         (packed && type.getRank() == 1 &&
+          packed.getLayout() ==
+              llvm::cantFail(layout::Layout::getDense(type.getShape())));
+}
 
-  // For each argument, its first byte and the byte behind its last.
-  SmallVector<std::pair<Value, Value>> spans(arguments.size());
-  for (auto [argument, span] : llvm::zip(arguments, spans)) {
-    if (!argument.isTested)
-      continue;
+Value tileir::buildAddress(ImplicitLocOpBuilder &builder, Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  Value base = memref::ExtractAlignedPointerAsIndexOp::create(builder, memref);
+  if (isDense(type))
+    return base;
+  Value offset =
+      memref::ExtractStridedMetadataOp::create(builder, memref).getOffset();
+  return (IndexExpr::symbol(base) +
+          IndexExpr::symbol(offset) * getElementBytes(type.getElementType()))
+      .materialize(builder, builder.getLoc());
+}
+
+namespace {
+/// Builds a conjunction of tests on where arguments lie.
+class TestBuilder {
+public:
+  TestBuilder(ImplicitLocOpBuilder &builder, Value passes)
+      : passes(passes), b(builder) {}
+
+  /// A first byte, and the byte behind the last.
+  using Span = std::pair<Value, Value>;
+  /// Also requires what the argument needs of its strides.
+  Span measure(const Argument &argument);
+  void requireApart(Span lhs, Span rhs) {
+    require(
+        arith::OrIOp::create(b, compare(Predicate::ule, lhs.second, rhs.first),
+                             compare(Predicate::ule, rhs.second, lhs.first)));
+  }
+
+  Value passes;
+
+private:
+  using Predicate = arith::CmpIPredicate;
+  void require(Value condition) {
+    passes = b.createOrFold<arith::AndIOp>(condition, passes);
+  }
+  Value compare(Predicate predicate, Value lhs, Value rhs) {
+    return b.createOrFold<arith::CmpIOp>(predicate, lhs, rhs);
+  }
+  Value add(Value x, Value y) { return b.createOrFold<arith::AddIOp>(x, y); }
+  Value mul(Value x, Value y) { return b.createOrFold<arith::MulIOp>(x, y); }
+  Value constant(int64_t n) { return arith::ConstantIndexOp::create(b, n); }
+
+  ImplicitLocOpBuilder &b;
+};
+} // namespace
+
+TestBuilder::Span TestBuilder::measure(const Argument &argument) {
+  auto type = cast<MemRefType>(argument.memref.getType());
+  Value low = constant(0), high = constant(1);
+  if (isDense(type)) {
+    for (int64_t i = 0; i < type.getRank(); ++i)
+      high = mul(high, b.createOrFold<memref::DimOp>(argument.memref, i));
+  } else {
     auto layout = memref::ExtractStridedMetadataOp::create(b, argument.memref);
     if (argument.needsUnitStride)
       require(compare(Predicate::eq, layout.getStrides().back(), constant(1)));
-    Value low = constant(0), high = constant(1);
     for (auto [size, stride] :
          llvm::reverse(llvm::zip(layout.getSizes(), layout.getStrides()))) {
       if (argument.needsNestedStrides)
@@ -109,20 +148,41 @@ static Value buildTest(ImplicitLocOpBuilder &b, ArrayRef<Argument> arguments) {
       low = add(low, arith::MinSIOp::create(b, reach, constant(0)));
       high = add(high, arith::MaxSIOp::create(b, reach, constant(0)));
     }
-    Value base =
-        memref::ExtractAlignedPointerAsIndexOp::create(b, argument.memref);
-    Value bytes =
-        constant(getElementBytes(getElementTypeOrSelf(argument.memref)));
-    auto getAddress = [&](Value element) {
-      return add(base, mul(add(layout.getOffset(), element), bytes));
-    };
-    span = {getAddress(low), getAddress(high)};
-    for (unsigned i : argument.neighbours)
-      require(arith::OrIOp::create(
-          b, compare(Predicate::ule, span.second, spans[i].first),
-          compare(Predicate::ule, spans[i].second, span.first)));
   }
-  return passes;
+  Value first = buildAddress(b, argument.memref);
+  Value bytes = constant(getElementBytes(type.getElementType()));
+  return {add(first, mul(low, bytes)), add(first, mul(high, bytes))};
+}
+
+/// Builds the test at entry.
+static Value buildTest(ImplicitLocOpBuilder &b, ArrayRef<Argument> arguments) {
+  TestBuilder test(b, arith::ConstantIntOp::create(b, 1, 1));
+  SmallVector<TestBuilder::Span> spans(arguments.size());
+  for (auto [argument, span] : llvm::zip(arguments, spans)) {
+    if (!argument.isTested)
+      continue;
+    span = test.measure(argument);
+    for (unsigned i : argument.neighbours)
+      test.requireApart(span, spans[i]);
+  }
+  return test.passes;
+}
+
+LogicalResult tileir::retestOverlap(RewriterBase &rewriter,
+                                    RestrictOp promise) {
+  auto branch = dyn_cast<scf::IfOp>(promise->getParentOp());
+  if (!branch || !branch->hasAttr(kVersionAttr))
+    return failure();
+  ImplicitLocOpBuilder b(branch.getLoc(), rewriter);
+  b.setInsertionPoint(branch);
+  TestBuilder test(b, branch.getCondition());
+  TestBuilder::Span span = test.measure({promise.getSource()});
+  for (auto other : branch.thenBlock()->getOps<RestrictOp>())
+    if (other != promise && !isDefinedInside(other.getSource(), branch))
+      test.requireApart(span, test.measure({other.getSource()}));
+  rewriter.modifyOpInPlace(
+      branch, [&] { branch.getConditionMutable().assign(test.passes); });
+  return success();
 }
 
 /// What the fast version uses in place of `argument`.
@@ -170,6 +230,7 @@ llvm::Error tileir::version(RewriterBase &rewriter, func::FuncOp function) {
   auto builder = ImplicitLocOpBuilder::atBlockEnd(loc, &entry);
   Value passes = buildTest(builder, arguments);
   auto branch = scf::IfOp::create(builder, function.getResultTypes(), passes);
+  branch->setAttr(kVersionAttr, builder.getUnitAttr());
   func::ReturnOp::create(builder, exit->getLoc(), branch.getResults());
 
   rewriter.setInsertionPoint(exit);

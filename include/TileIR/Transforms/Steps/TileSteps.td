@@ -3,6 +3,8 @@
 #ifndef TILEIR_TRANSFORMS_STEPS_TILESTEPS_TD
 #define TILEIR_TRANSFORMS_STEPS_TILESTEPS_TD
 
+include "TileIR/Transforms/Steps/Step.td"
+
 def LiftOp : Step<"lift"> {
   let summary = "Turns loops into the dimensions of tiles";
   let description = [{
