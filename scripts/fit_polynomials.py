@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the coefficients in lib/Transforms/Math/Formats.cpp. Needs mpmath."""
+"""Prints the constants in lib/Transforms/Math/Formats.cpp. Needs mpmath."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -89,18 +89,78 @@ def _fits(degrees: list[int], erf_limit: int) -> dict[str, Fit]:
     }
 
 
+def _tail(function: Callable[[mp.mpf], mp.mpf], stop: mp.mpf, degree: int) -> Fit:
+    """P, where the odd `function` is x + x^3 P(x^2) from 0 to `stop`."""
+
+    def ratio(z: mp.mpf) -> mp.mpf:
+        return function(mp.sqrt(z)) / mp.sqrt(z)
+
+    return Fit(lambda z: (ratio(z) - 1) / z, lambda z: z / ratio(z), 0, stop**2, degree)
+
+
+def _circular_fits(degrees: list[int]) -> dict[str, Fit]:
+    sin, cos, asin, atan = degrees
+    eighth = mp.pi / 4 * 1.001
+    return {
+        "sin": _tail(mp.sin, eighth, sin),
+        "cos": Fit(
+            lambda z: (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2,
+            lambda z: z**2 / mp.cos(mp.sqrt(z)),
+            0,
+            eighth**2,
+            cos,
+        ),
+        "asin": _tail(mp.asin, mp.mpf(0.5), asin),
+        "atan": _tail(mp.atan, mp.mpf(1), atan),
+    }
+
+
+def _erfc_fit(degree: int, limit: float) -> dict[str, Fit]:
+    def scaled(q: mp.mpf) -> mp.mpf:
+        x = 3 * (1 + q) / (1 - q)
+        return (1 + 2 * x) * mp.exp(x**2) * mp.erfc(x)
+
+    start, stop = ((mp.mpf(x) - 3) / (x + 3) for x in (0.5, limit))
+    fit = Fit(lambda q: scaled(q) - 1, lambda q: 1 / scaled(q), start, stop, degree)
+    return {"erfc": fit}
+
+
+def _precise_log_fit() -> dict[str, Fit]:
+    def rest(z: mp.mpf) -> mp.mpf:
+        return ((2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2) / z - mp.mpf(2) / 3) / z
+
+    stop = (3 - 2 * mp.sqrt(2)) ** 2 * 1.001
+    return {"preciseLog": Fit(rest, lambda z: z**2 / 2, 0, stop, 7)}
+
+
+def _print_pi() -> None:
+    with mp.workprec(1400):
+        bits = int(2 / mp.pi * 2 ** (64 * 19))
+        words = (f"{(bits >> 64 * n) % 2**64:#018x}" for n in reversed(range(20)))
+        print(f"constexpr uint64_t kTwoOverPiBits[] = {{{', '.join(words)}}};")
+        rest, parts = mp.pi / 2, []
+        for precision in (33, 33, 33, 53):
+            with mp.workprec(precision):
+                parts.append(+rest)
+            rest -= parts[-1]
+        numbers = ", ".join(float(part).hex() for part in parts)
+        print(f"constexpr double kHalfPiParts[] = {{{numbers}}};")
+
+
 def main() -> None:
     mp.mp.dps = 60
-    formats = [
-        ("Single", 9, _fits([6, 4, 2, 5, 5], erf_limit=4)),
-        ("Double", 17, _fits([12, 9, 6, 11, 17], erf_limit=6)),
-    ]
+    single = _fits([6, 4, 2, 5, 5], erf_limit=4)
+    single |= _circular_fits([2, 2, 4, 7]) | _erfc_fit(8, 10.5)
+    double = _fits([12, 9, 6, 11, 17], erf_limit=6)
+    double |= _circular_fits([5, 5, 12, 19]) | _erfc_fit(20, 27.5) | _precise_log_fit()
+    formats = [("Single", 9, single), ("Double", 17, double)]
     for suffix, digits, fits in formats:
         for name, fit in fits.items():
             numbers = ", ".join(mp.nstr(c, digits) for c in minimax(fit))
             print(
                 f"constexpr double k{name[0].upper()}{name[1:]}{suffix}[] = {{{numbers}}};"
             )
+    _print_pi()
 
 
 if __name__ == "__main__":

@@ -250,24 +250,6 @@ func.func @external(%A: memref<f32>, %x: f32) {
 
 // -----
 
-func.func @sine(%A: memref<f32>, %x: f32) {
-  // expected-error @below {{cannot compile 'math.sin' for a GPU}}
-  %y = math.sin %x : f32
-  memref.store %y, %A[] : memref<f32>
-  return
-}
-
-// -----
-
-func.func @remainder(%A: memref<f32>, %x: f32) {
-  // expected-error @below {{cannot compile 'arith.remf' for a GPU}}
-  %y = arith.remf %x, %x : f32
-  memref.store %y, %A[] : memref<f32>
-  return
-}
-
-// -----
-
 func.func @quadruple(%A: memref<f128>, %x: f128) {
   // expected-error @below {{a GPU has no floats wider than 64 bits}}
   %y = arith.mulf %x, %x : f128

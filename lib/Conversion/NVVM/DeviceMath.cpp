@@ -45,13 +45,7 @@ static LogicalResult expand(RewriterBase &rewriter, Operation *op) {
       (!isa<math::MathDialect>(op->getDialect()) || hasInstructions(op)))
     return success();
 
-  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op))
-    rewriter.modifyOpInPlace(op, [&] {
-      op->setAttr(flagged.getFastMathAttrName(),
-                  rewriter.getAttr<arith::FastMathFlagsAttr>(
-                      arith::FastMathFlags::afn));
-    });
-  if (succeeded(approximateMath(rewriter, op)))
+  if (succeeded(approximateMath(rewriter, op, Libm::Absent)))
     return success();
   return emitError(op->getLoc(), "cannot compile '")
          << op->getName()

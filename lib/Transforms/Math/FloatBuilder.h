@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -36,15 +37,22 @@ protected:
   Value number(double value) {
     return splat(type, builder.getFloatAttr(getElementTypeOrSelf(type), value));
   }
-  Value integer(int64_t value) {
-    return splat(bitsType,
-                 builder.getIntegerAttr(getElementTypeOrSelf(bitsType), value));
+  Value integer(int64_t value) { return integer(value, bitsType); }
+  /// Of the scalar or vector type `like`.
+  Value integer(int64_t value, Type like) {
+    return splat(like,
+                 builder.getIntegerAttr(getElementTypeOrSelf(like), value));
+  }
+  Type getIntegerType(unsigned width) {
+    return withElementType(type, builder.getIntegerType(width));
   }
 
   Value add(Value x, Value y) { return make<arith::AddFOp>(x, y); }
   Value sub(Value x, Value y) { return make<arith::SubFOp>(x, y); }
   Value mul(Value x, Value y) { return make<arith::MulFOp>(x, y); }
   Value div(Value x, Value y) { return make<arith::DivFOp>(x, y); }
+  Value neg(Value x) { return make<arith::NegFOp>(x); }
+  Value sqrt(Value x) { return make<math::SqrtOp>(x); }
   Value abs(Value x) { return make<math::AbsFOp>(x); }
   Value copySign(Value x, Value sign) {
     return make<math::CopySignOp>(x, sign);
@@ -65,6 +73,30 @@ protected:
     return sum;
   }
 
+  /// A number held as a rounded part and what the rounding lost.
+  struct Pair {
+    Value high, low;
+  };
+  /// For an `x` that is 0 or has no smaller exponent than `y`.
+  Pair addOrdered(Value x, Value y) {
+    Value sum = add(x, y);
+    return {sum, add(sub(x, sum), y)};
+  }
+  /// Halves of the factors multiply exactly, fused or not.
+  Pair mulExactly(Value x, Value y) {
+    unsigned precision =
+        cast<FloatType>(getElementTypeOrSelf(type)).getFPMantissaWidth();
+    Value mask = integer(-(int64_t(1) << (precision + 1) / 2));
+    auto halve = [&](Value whole) -> Pair {
+      Value high = fromBits(make<arith::AndIOp>(toBits(whole), mask));
+      return {high, sub(whole, high)};
+    };
+    Pair a = halve(x), b = halve(y);
+    Value product = mul(x, y), lost = madd(a.high, b.high, neg(product));
+    lost = madd(a.low, b.high, madd(a.high, b.low, lost));
+    return {product, madd(a.low, b.low, lost)};
+  }
+
   /// The comparisons are all false for a NaN.
   Value isBelow(Value x, double bound) {
     return make<arith::CmpFOp>(arith::CmpFPredicate::OLT, x, number(bound));
@@ -74,6 +106,37 @@ protected:
   }
   Value equals(Value x, double value) {
     return make<arith::CmpFOp>(arith::CmpFPredicate::OEQ, x, number(value));
+  }
+  Value isLess(Value x, Value y) {
+    return make<arith::CmpFOp>(arith::CmpFPredicate::OLT, x, y);
+  }
+  Value equals(Value x, Value y) {
+    return make<arith::CmpFOp>(arith::CmpFPredicate::OEQ, x, y);
+  }
+  Value isEitherNaN(Value x, Value y) {
+    return make<arith::CmpFOp>(arith::CmpFPredicate::UNO, x, y);
+  }
+  Value hasSignBit(Value x) {
+    return make<arith::CmpIOp>(arith::CmpIPredicate::slt, toBits(x),
+                               integer(0));
+  }
+  Value hasBit(Value bits, int64_t mask) {
+    return make<arith::CmpIOp>(
+        arith::CmpIPredicate::ne,
+        make<arith::AndIOp>(bits, integer(mask, bits.getType())),
+        integer(0, bits.getType()));
+  }
+  /// Whether `condition` holds in some lane.
+  Value isAny(Value condition) {
+    auto vector = dyn_cast<VectorType>(condition.getType());
+    if (!vector)
+      return condition;
+    if (vector.getRank() != 1)
+      condition = make<vector::ShapeCastOp>(
+          VectorType::get(vector.getNumElements(), vector.getElementType(),
+                          vector.isScalable()),
+          condition);
+    return make<vector::ReductionOp>(vector::CombiningKind::OR, condition);
   }
   Value select(Value condition, Value x, Value y) {
     return make<arith::SelectOp>(condition, x, y);
@@ -98,16 +161,16 @@ protected:
     return make<arith::SIToFPOp>(type, value);
   }
 
+  OpBuilder &builder;
+  Location loc;
+  Type type, bitsType;
+
 private:
   Value splat(Type resultType, TypedAttr element) {
     if (auto vector = dyn_cast<VectorType>(resultType))
       element = DenseElementsAttr::get(vector, ArrayRef<Attribute>(element));
     return make<arith::ConstantOp>(element);
   }
-
-  OpBuilder &builder;
-  Location loc;
-  Type type, bitsType;
 };
 
 } // namespace mlir::tileir

@@ -44,6 +44,63 @@ constexpr double kErfLargeDouble[] = {
     9.6690864703054374e-6,  -2.1297298249794459e-6, 2.0324795476061544e-7,
     5.8820151164780596e-8,  -3.3692284288269893e-8, 8.597159939394518e-9,
     -1.3326220310996675e-9, 1.2071038214964825e-10, -4.9286430815840467e-12};
+constexpr double kSinSingle[] = {-0.166666545, 0.00833215605, -0.000195146319};
+constexpr double kCosSingle[] = {0.0416666456, -0.00138873099, 2.44324129e-5};
+constexpr double kAsinSingle[] = {0.166667525, 0.0749529764, 0.0454703772,
+                                  0.024179507, 0.0421663225};
+constexpr double kAtanSingle[] = {-0.333331527,  0.199937728,   -0.14211055,
+                                  0.106660027,   -0.0755220835, 0.0432117724,
+                                  -0.0163678641, 0.00292067425};
+constexpr double kErfcSingle[] = {0.253008087,   -0.135620776,  -0.0475652458,
+                                  0.129633329,   -0.119227732,  0.0684320301,
+                                  -0.0239909118, 0.00201343579, 0.00218570093};
+constexpr double kSinDouble[] = {
+    -0.1666666666666663,   0.0083333333333220057,  -0.00019841269829495633,
+    2.7557313587669453e-6, -2.5050742315848471e-8, 1.5895905199503723e-10};
+constexpr double kCosDouble[] = {
+    0.041666666666666592,   -0.0013888888888872895, 2.4801587288748107e-5,
+    -2.7557314148601453e-7, 2.0875696569763735e-9,  -1.1358310353078386e-11};
+constexpr double kAsinDouble[] = {
+    0.1666666666666676,    0.074999999999707963, 0.044642857174615159,
+    0.030381942707639586,  0.022372214991242095, 0.017351611957117625,
+    0.013980821139690108,  0.011398907956553942, 0.010780274135287579,
+    0.0037063359194149489, 0.02170760841916227,  -0.020999271514722651,
+    0.032628743832228136};
+constexpr double kAtanDouble[] = {
+    -0.33333333333333068,    0.19999999999951452,    -0.14285714282574647,
+    0.11111111007012921,     -0.090909070027651655,  0.076922798367391326,
+    -0.066664040373544282,   0.058805276977462728,   -0.052535180464025911,
+    0.0472232053965748,      -0.042191746601022656,  0.036641825264579903,
+    -0.029903725390898356,   0.021984692870422693,   -0.013900411623696217,
+    0.007196399863688579,    -0.0028848661457869286, 0.00083130366879310626,
+    -0.00015215698849403871, 1.3224693088637809e-5};
+constexpr double kErfcDouble[] = {
+    0.25300805826972961,     -0.13562110612458111,    -0.047562294353433806,
+    0.1296451587027496,      -0.11927366341638333,    0.068308027344545826,
+    -0.023770514892124747,   0.0025293918027521612,   0.0018886900247390091,
+    -0.00077983210305640523, -0.00010515735526454003, 0.00012509808459893991,
+    4.9384677688581324e-6,   -2.0094702846140513e-5,  -7.00167583260941e-7,
+    3.4554896856178522e-6,   3.0101004158355483e-7,   -5.8688928945721857e-7,
+    -8.2121602181497946e-8,  7.2369012022602549e-8,   7.7159108029148876e-9};
+constexpr double kPreciseLogDouble[] = {
+    0.39999999999999977, 0.28571428571445218, 0.22222222217510519,
+    0.18181818873501757, 0.15384556653299192, 0.13336325805438185,
+    0.11674648036131195, 0.11990434886163175};
+constexpr uint64_t kTwoOverPiBits[] = {
+    0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0,
+    0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0,
+    0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+    0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b,
+    0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7,
+    0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea,
+    0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+constexpr double kHalfPiParts[] = {0x1.921fb54400000p+0, 0x1.0b4611a600000p-34,
+                                   0x1.3198a2e000000p-69,
+                                   0x1.b839a252049c1p-104};
+
+const llvm::ArrayRef<double> mlir::tileir::kPreciseLog = kPreciseLogDouble;
+const llvm::ArrayRef<double> mlir::tileir::kHalfPi = kHalfPiParts;
+const llvm::ArrayRef<uint64_t> mlir::tileir::kTwoOverPi = kTwoOverPiBits;
 
 const FloatFormat mlir::tileir::kSingleFormat = {.fractionBits = 23,
                                                  .exponentBias = 127,
@@ -52,7 +109,13 @@ const FloatFormat mlir::tileir::kSingleFormat = {.fractionBits = 23,
                                                  .log = kLogSingle,
                                                  .erfSmall = kErfSmallSingle,
                                                  .erfLarge = kErfLargeSingle,
-                                                 .erfLimit = 4};
+                                                 .erfLimit = 4,
+                                                 .erfc = kErfcSingle,
+                                                 .erfcLimit = 10.5,
+                                                 .sin = kSinSingle,
+                                                 .cos = kCosSingle,
+                                                 .asin = kAsinSingle,
+                                                 .atan = kAtanSingle};
 
 const FloatFormat mlir::tileir::kDoubleFormat = {.fractionBits = 52,
                                                  .exponentBias = 1023,
@@ -61,4 +124,10 @@ const FloatFormat mlir::tileir::kDoubleFormat = {.fractionBits = 52,
                                                  .log = kLogDouble,
                                                  .erfSmall = kErfSmallDouble,
                                                  .erfLarge = kErfLargeDouble,
-                                                 .erfLimit = 6};
+                                                 .erfLimit = 6,
+                                                 .erfc = kErfcDouble,
+                                                 .erfcLimit = 27.5,
+                                                 .sin = kSinDouble,
+                                                 .cos = kCosDouble,
+                                                 .asin = kAsinDouble,
+                                                 .atan = kAtanDouble};

@@ -31,10 +31,12 @@ func.func @widens_bf16(%x: vector<[4]xbf16>) -> vector<[4]xbf16> {
 // CHECK-LABEL: @leaves_the_rest
 // CHECK-NEXT: math.exp
 // CHECK-NEXT: math.exp
+// CHECK-NEXT: arith.remf
 // CHECK-NEXT: math.sin
 func.func @leaves_the_rest(%x: f80, %y: tensor<4xf32>, %z: f32) {
   %0 = math.exp %x fastmath<afn> : f80
   %1 = math.exp %y fastmath<afn> : tensor<4xf32>
-  %2 = math.sin %z fastmath<afn> : f32
+  %2 = arith.remf %z, %z fastmath<afn> : f32
+  %3 = math.sin %z fastmath<afn> : f32
   return
 }
