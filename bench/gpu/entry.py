@@ -23,6 +23,8 @@ class Configuration:
     schedule: str = ""
     # Text of the source, and what replaces it.
     edits: Mapping[str, str] = field(default_factory=dict)
+    # Regular expressions in the automatic schedule, and what replaces them.
+    tweaks: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,16 @@ KERNELS = "bench/gpu/kernels/"
 CUBES = [(n, n, n) for n in (2048, 4096, 8192)]
 TRANSFORMER = [(4096, 12288, 4096), (4096, 4096, 11008), (128, 4096, 4096)]
 
+PRODUCTS = {
+    "automatic": Configuration(),
+    "strips-of-4": Configuration(tweaks={r"(persist %\S+) \d+": r"\1 4"}),
+    "not-persistent": Configuration(tweaks={r".*tile\.persist .*": ""}),
+}
+STREAMS = {"automatic": Configuration()} | {
+    f"{n}-warps": Configuration(tweaks={r"(warps %\S+) \d+": rf"\1 {n}"})
+    for n in (4, 16)
+}
+
 
 def product(type: str) -> Entry:
     return Entry(
@@ -23,6 +33,7 @@ def product(type: str) -> Entry:
         torch.matmul,
         {"cuBLAS": eager(torch.matmul), "Triton": peers.triton_product},
         {"cuBLAS": 1.0, "Triton": 1.0},
+        PRODUCTS,
     )
 
 
@@ -43,6 +54,7 @@ def fused(function: peers.Function) -> Entry:
         function,
         eager_and_compiled(function),
         {"eager|torch.compile": 1.1},
+        PRODUCTS,
     )
 
 
@@ -93,6 +105,7 @@ def streaming(name: str, function: peers.Function) -> Entry:
         function,
         eager_and_compiled(function),
         {COPY: 0.9},
+        STREAMS,
     )
 
 

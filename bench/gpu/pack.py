@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -40,12 +41,17 @@ def build(
             Path(folder, name).write_text(Template(text).safe_substitute(values))
             return Path(folder, name)
 
-        command = [*compiler, fill(source, f"{entry.name}.mlir"), *flags]
+        command = [*compiler, fill(source, f"{entry.name}.mlir")]
+        if configuration.tweaks:
+            script = subprocess.check_output([*command, "--emit=schedule"], text=True)
+            for pattern, replacement in configuration.tweaks.items():
+                script = re.sub(pattern, replacement, script)
+            command.append(f"--schedule={fill(script, 'schedule.mlir')}")
         if configuration.schedule:
             script = (ROOT / configuration.schedule).read_text()
             command.append(f"--schedule={fill(script, 'schedule.mlir')}")
         start = time.perf_counter()
-        if subprocess.run([*command, *configuration.flags]).returncode:
+        if subprocess.run([*command, *flags, *configuration.flags]).returncode:
             sys.exit(f"error: cannot compile {entry.get_stem(shape, name)}")
         return time.perf_counter() - start
 
