@@ -132,6 +132,19 @@ void Reduction::prepareToReorder(RewriterBase &rewriter) const {
   }
 }
 
+/// Whether `op` is a product that may go into a sum without being rounded.
+static bool needsNoRounding(Operation *op) {
+  auto product = dyn_cast_or_null<arith::MulFOp>(op);
+  if (!product)
+    return isa_and_nonnull<arith::MulIOp>(op);
+  return hasFlag(product.getFastmathAttr(), arith::FastMathFlags::contract) ||
+         llvm::all_of(op->getOperands(), [&](Value factor) {
+           auto wide = factor.getDefiningOp<arith::ExtFOp>();
+           return wide && 2 * wide.getIn().getType().getIntOrFloatBitWidth() <=
+                              factor.getType().getIntOrFloatBitWidth();
+         });
+}
+
 SmallVector<Reduction::Term, 1> Reduction::getTerms() const {
   SmallVector<Term, 1> terms;
   Operation *previous = load;
@@ -141,9 +154,7 @@ SmallVector<Reduction::Term, 1> Reduction::getTerms() const {
         terms.emplace_back(Term{op->getOperand(isFirst), nullptr,
                                 isa<arith::SubFOp, arith::SubIOp>(op)});
     Operation *product = isa<math::FmaOp>(op) ? op : term.value.getDefiningOp();
-    if (product == op ||
-        (kind == Kind::ADD &&
-         isa_and_nonnull<arith::MulFOp, arith::MulIOp>(product))) {
+    if (product == op || (kind == Kind::ADD && needsNoRounding(product))) {
       term.value = product->getOperand(0);
       term.factor = product->getOperand(1);
     }
