@@ -7,6 +7,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <atomic>
+
 namespace mlir::tileir {
 
 class ScratchFile {
@@ -19,8 +21,10 @@ public:
   }
 
   llvm::Error create(llvm::StringRef extension, llvm::StringRef bytes = "") {
-    if (std::error_code error =
-            llvm::sys::fs::createTemporaryFile("tileir", extension, path))
+    // No name comes twice: `dlopen` would return what it loaded the first time.
+    static std::atomic<uint64_t> created = 0;
+    if (std::error_code error = llvm::sys::fs::createTemporaryFile(
+            "tileir-" + llvm::Twine(created++), extension, path))
       return llvm::createStringError("cannot create a temporary file: " +
                                      error.message());
     return llvm::writeToOutput(path, [&](llvm::raw_ostream &stream) {
