@@ -14,8 +14,11 @@ static constexpr int64_t kMaxGrowth = 4;
 /// The row-major bytes of the global's elements; empty if they are not known,
 /// or not stored as in a memref.
 static ArrayRef<char> getBytes(memref::GlobalOp global) {
+  // LLVM takes no wider elements from a resource.
+  constexpr unsigned maxBits = 64;
   MemRefType type = global.getType();
   if (!type.getLayout().isIdentity() || !type.getElementType().isIntOrFloat() ||
+      type.getElementTypeBitWidth() > maxBits ||
       type.getElementTypeBitWidth() !=
           8 * getElementBytes(type.getElementType()))
     return {};
@@ -111,8 +114,8 @@ static memref::GlobalOp createPacked(RewriterBase &rewriter,
 llvm::Expected<Value> tileir::packConstant(RewriterBase &rewriter, Value buffer,
                                            ForOp loop, ArrayRef<ForOp> along) {
   if (!hasKnownContents(buffer))
-    return refuse(loop, "the buffer is not a constant global of whole bytes "
-                        "whose elements are listed");
+    return refuse(loop, "the buffer is not a constant global whose elements "
+                        "are listed, and have 8, 16, 32 or 64 bits");
   auto loads = llvm::filter_to_vector(buffer.getUsers(), [&](Operation *user) {
     return isa<memref::LoadOp>(user) && loop->isAncestor(user);
   });
