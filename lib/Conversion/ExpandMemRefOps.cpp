@@ -182,6 +182,42 @@ static void flattenStridedAllocation(RewriterBase &rewriter, Op op) {
                              getAsIndexOpFoldResult(b.getContext(), strides)));
 }
 
+/// Upstream crashes on a dimension that expands to two of run-time size.
+static void expandReshape(RewriterBase &rewriter, memref::ExpandShapeOp op) {
+  MemRefType type = op.getResultType();
+  SmallVector<ReassociationIndices> groups = op.getReassociationIndices();
+  if (llvm::all_of(groups, [&](const ReassociationIndices &group) {
+        return llvm::count_if(
+                   type.getShape().slice(group.front(), group.size()),
+                   ShapedType::isDynamic) < 2;
+      }))
+    return;
+
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  auto preferStatic = [&](int64_t known, Value value) -> OpFoldResult {
+    if (ShapedType::isStatic(known))
+      return b.getIndexAttr(known);
+    return value;
+  };
+  auto source = memref::ExtractStridedMetadataOp::create(b, op.getSrc());
+  auto [staticStrides, staticOffset] = type.getStridesAndOffset();
+  SmallVector<OpFoldResult> sizes(type.getRank()), strides(type.getRank());
+  SmallVector<Value> extents =
+      getValueOrCreateConstantIndexOp(b, b.getLoc(), op.getMixedOutputShape());
+  for (auto [number, group] : llvm::enumerate(groups)) {
+    Value stride = source.getStrides()[number];
+    for (int64_t k : llvm::reverse(group)) {
+      sizes[k] = preferStatic(type.getDimSize(k), extents[k]);
+      strides[k] = preferStatic(staticStrides[k], stride);
+      stride = arith::MulIOp::create(b, stride, extents[k]);
+    }
+  }
+  rewriter.replaceOp(op, memref::ReinterpretCastOp::create(
+                             b, type, source.getBaseBuffer(),
+                             preferStatic(staticOffset, source.getOffset()),
+                             sizes, strides));
+}
+
 void tileir::expandMemRefOps(RewriterBase &rewriter, Operation *root) {
   root->walk(
       [&](memref::AllocOp op) { flattenStridedAllocation(rewriter, op); });
@@ -193,6 +229,8 @@ void tileir::expandMemRefOps(RewriterBase &rewriter, Operation *root) {
       expandStridedCopy(rewriter, copy);
     else if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op))
       expandAtomic(rewriter, atomic);
+    else if (auto reshape = dyn_cast<memref::ExpandShapeOp>(op))
+      expandReshape(rewriter, reshape);
     else if (auto dma = dyn_cast<memref::DmaStartOp>(op))
       expandDma(rewriter, dma);
     else if (isa<memref::DmaWaitOp>(op))

@@ -2,6 +2,7 @@
 
 #include "TileIR/Conversion/Lowering.h"
 #include "TileIR/Conversion/Passes.h"
+#include "TileIR/Index/IndexExpr.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -17,47 +18,41 @@ namespace mlir::tileir {
 using namespace mlir;
 using namespace mlir::tileir;
 
-namespace {
-/// A size that is known on entry: a constant, or a dimension of an argument.
-struct Size {
-  Value argument;
-  int64_t dimensionOrConstant;
-
-  bool operator==(const Size &) const = default;
-};
-} // namespace
-
-static std::optional<Size> findSize(Value memref, int64_t dimension) {
-  auto type = dyn_cast<MemRefType>(memref.getType());
-  if (!type)
+/// The size, if it is a constant or a multiple of a dimension of an argument,
+/// and so known on entry.
+static std::optional<IndexExpr> findSize(Value memref, int64_t dimension) {
+  if (!isa<MemRefType>(memref.getType()))
     return std::nullopt;
-  if (!type.isDynamicDim(dimension))
-    return Size{nullptr, type.getDimSize(dimension)};
-  if (isa<BlockArgument>(memref))
-    return Size{memref, dimension};
-  if (auto cast = memref.getDefiningOp<memref::CastOp>())
-    return findSize(cast.getSource(), dimension);
-  if (auto alloc = memref.getDefiningOp<memref::AllocOp>()) {
-    Value size = alloc.getDynamicSizes()[type.getDynamicDimIndex(dimension)];
-    if (auto dim = size.getDefiningOp<memref::DimOp>();
-        dim && dim.getConstantIndex())
-      return findSize(dim.getSource(), *dim.getConstantIndex());
-  }
+  IndexExpr size = IndexExpr::sizeOf(memref, dimension);
+  if (size.getConstant())
+    return size;
+  if (size.getTerms().size() != 1 || size.getOffset() != 0)
+    return std::nullopt;
+  const auto &[atom, factor] = size.getTerms().front();
+  if (atom.getKind() != Atom::Kind::Size)
+    return std::nullopt;
+  if (isa<BlockArgument>(atom.getValue()))
+    return size;
+  if (auto cast = atom.getValue().getDefiningOp<memref::CastOp>())
+    if (auto source = findSize(cast.getSource(), atom.getNumber());
+        source && (*source * factor).isValid())
+      return *source * factor;
   return std::nullopt;
 }
 
 /// Adds the pairs of sizes that index one loop of `op`.
-static void findEqualSizes(linalg::LinalgOp op,
-                           SmallVector<std::pair<Size, Size>> &pairs) {
-  SmallVector<std::optional<Size>> extents(op.getNumLoops());
+static void
+findEqualSizes(linalg::LinalgOp op,
+               SmallVector<std::pair<IndexExpr, IndexExpr>> &pairs) {
+  SmallVector<std::optional<IndexExpr>> extents(op.getNumLoops());
   for (OpOperand &operand : op->getOpOperands()) {
     for (auto [dimension, subscript] :
          llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults())) {
       auto loop = dyn_cast<AffineDimExpr>(subscript);
-      std::optional<Size> size = findSize(operand.get(), dimension);
+      std::optional<IndexExpr> size = findSize(operand.get(), dimension);
       if (!loop || !size)
         continue;
-      std::optional<Size> &extent = extents[loop.getPosition()];
+      std::optional<IndexExpr> &extent = extents[loop.getPosition()];
       if (!extent)
         extent = size;
       else if (extent != size &&
@@ -68,21 +63,15 @@ static void findEqualSizes(linalg::LinalgOp op,
 }
 
 void tileir::requireMatchingSizes(OpBuilder &builder, func::FuncOp function) {
-  SmallVector<std::pair<Size, Size>> pairs;
+  SmallVector<std::pair<IndexExpr, IndexExpr>> pairs;
   for (auto op : function.front().getOps<linalg::LinalgOp>())
     findEqualSizes(op, pairs);
 
   Location loc = function.getLoc();
   builder.setInsertionPointToStart(&function.front());
-  auto materialize = [&](Size size) -> Value {
-    if (size.argument)
-      return memref::DimOp::create(builder, loc, size.argument,
-                                   size.dimensionOrConstant);
-    return arith::ConstantIndexOp::create(builder, loc,
-                                          size.dimensionOrConstant);
-  };
-  for (auto [first, second] : pairs) {
-    Value lhs = materialize(first), rhs = materialize(second);
+  for (const auto &[first, second] : pairs) {
+    Value lhs = first.materialize(builder, loc);
+    Value rhs = second.materialize(builder, loc);
     require(
         builder, loc,
         arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, lhs, rhs),

@@ -39,6 +39,29 @@ static bool shouldFuse(OpOperand *operand) {
   return isComputedOnce && !isContraction(consumer);
 }
 
+/// Whether the sizes of `consumer`'s operands can still be compared once they
+/// are collapsed to undo `expand`: 3x4 must not pass for 4x3.
+static bool keepsSizesApart(linalg::GenericOp consumer,
+                            tensor::ExpandShapeOp expand) {
+  ArrayRef<int64_t> extents = expand.getResultType().getShape();
+  for (const ReassociationIndices &group : expand.getReassociationIndices()) {
+    if (group.size() == 1)
+      continue;
+    if (llvm::count_if(extents.slice(group.front(), group.size()),
+                       ShapedType::isDynamic) > 1)
+      return false;
+    for (int64_t loop : group) {
+      SmallVector<std::pair<Value, unsigned>> dimensions;
+      consumer.mapIterationSpaceDimToAllOperandDims(loop, dimensions);
+      for (auto [value, dimension] : dimensions)
+        if (cast<ShapedType>(value.getType()).getDimSize(dimension) !=
+            extents[loop])
+          return false;
+    }
+  }
+  return true;
+}
+
 /// Whether the elementwise user of `operand` should work on the tensor that was
 /// expanded to give it, so as to share loops with the op that computes that.
 static bool shouldCollapse(OpOperand *operand) {
@@ -47,7 +70,8 @@ static bool shouldCollapse(OpOperand *operand) {
   if (!consumer || !expand || isNamed(consumer) || !expand->hasOneUse() ||
       consumer.getNumReductionLoops() > 0 || consumer.hasIndexSemantics() ||
       !consumer.isDpsInput(operand) ||
-      !consumer.getMatchingIndexingMap(operand).isIdentity())
+      !consumer.getMatchingIndexingMap(operand).isIdentity() ||
+      !keepsSizesApart(consumer, expand))
     return false;
   auto producer = expand.getSrc().getDefiningOp<linalg::LinalgOp>();
   // A slice would have to be copied to be collapsed.
