@@ -171,8 +171,12 @@ std::pair<Value, Value> Reduction::Term::getNarrowFactors() const {
                : wide;
   };
   Value lhs = peel(value), rhs = peel(factor);
-  return lhs.getType() == rhs.getType() ? std::pair(lhs, rhs)
-                                        : std::pair(value, factor);
+  // Integers and the narrowest floats lack the negatives of some numbers.
+  Type type = lhs.getType();
+  bool holdsBoth = type == rhs.getType() &&
+                   (!isNegated || (isa<FloatType>(type) &&
+                                   type.getIntOrFloatBitWidth() >= 16));
+  return holdsBoth ? std::pair(lhs, rhs) : std::pair(value, factor);
 }
 
 static APInt getIntegerIdentity(Kind kind, unsigned width) {
