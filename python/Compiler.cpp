@@ -44,8 +44,16 @@ static void addScalar(Call &call, const Parameter &parameter,
   check(call.refuse("is out of range"));
 }
 
+static bool isTensor(nb::handle object) {
+  nb::object torch = nb::steal(PyImport_GetModule(nb::str("torch").ptr()));
+  return torch.is_valid() && nb::isinstance(object, torch.attr("Tensor"));
+}
+
 /// The result keeps the array's memory alive.
 static nb::ndarray<nb::ro> addArray(Call &call, nb::handle object) {
+  // DLPack would give its memory, which has the opposite signs.
+  if (isTensor(object) && nb::cast<bool>(object.attr("is_neg")()))
+    check(call.refuse("is negated lazily; pass its resolve_neg()"));
   nb::ndarray<> writable;
   nb::ndarray<nb::ro> array;
   if (nb::try_cast(object, writable, /*convert=*/false))
@@ -75,10 +83,7 @@ static nb::ndarray<nb::ro> addArray(Call &call, nb::handle object) {
 }
 
 static bool holdsTensor(const nb::args &arguments) {
-  nb::object torch = nb::steal(PyImport_GetModule(nb::str("torch").ptr()));
-  return torch.is_valid() && llvm::any_of(arguments, [&](nb::handle argument) {
-           return nb::isinstance(argument, torch.attr("Tensor"));
-         });
+  return llvm::any_of(arguments, isTensor);
 }
 
 /// PyTorch's current stream on `device`.
@@ -144,6 +149,10 @@ static nb::object callFunction(const Function &function,
                                const nb::args &arguments) {
   Call call(function);
   check(call.checkCount(arguments.size()));
+  for (const Parameter &result : function.results)
+    if (result.width > 64)
+      check(llvm::createStringError(
+          function.describe() + ": no array holds numbers of over 64 bits"));
   SmallVector<nb::ndarray<nb::ro>, 8> arrays;
   for (auto [position, parameter] : llvm::enumerate(function.arguments)) {
     if (parameter.isScalar())

@@ -38,10 +38,13 @@ static bool nestsTooDeeply(StringRef text) {
         i += text[i] == '\\';
     } else if (text.substr(i).starts_with("//")) {
       i = std::min(text.find('\n', i), text.size());
-    } else if (StringRef("([{").contains(text[i])) {
+    } else if (text.substr(i).starts_with("->") ||
+               text.substr(i).starts_with("<=")) {
+      ++i;
+    } else if (StringRef("([{<").contains(text[i])) {
       ++depth;
-    } else if (StringRef(")]}").contains(text[i])) {
-      --depth;
+    } else if (StringRef(")]}>").contains(text[i])) {
+      depth = std::max(depth - 1, 0);
     }
   }
   return depth > kMaxNesting;

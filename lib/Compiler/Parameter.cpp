@@ -76,7 +76,7 @@ std::string tileir::formatShape(ArrayRef<int64_t> shape) {
 }
 
 bool tileir::isArrayOfNumbers(Type type) {
-  if (!isPlainType(type))
+  if (!isPlainType(type) || getNumberType(type).isInteger(0))
     return false;
   // LLVM packs a vector of narrow lanes.
   Type number = getNumberType(type);

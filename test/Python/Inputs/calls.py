@@ -137,6 +137,18 @@ class Calls(unittest.TestCase):
             tileir.compile(b"\n\xff", cache=False)
         with self.assertRaisesRegex(tileir.CompileError, "sm_1"):
             tileir.emit("", "ptx", target="sm_1")
+        for opening, closing in "[]", ("tuple<", ">"):
+            with self.assertRaisesRegex(tileir.CompileError, "nest more than"):
+                tileir.emit(f"#a = {opening * 2000}{closing * 2000}", "llvm")
+
+    def test_numbers_that_no_array_holds(self):
+        odd = tileir.compile(
+            """func.func @empty(%x: memref<4xi0>) { return }
+            func.func @wide() -> i128 { %0 = arith.constant 3 : i128  return %0 : i128 }""",
+            cache=False,
+        )
+        self.assertFalse(hasattr(odd, "empty"))
+        self.refuses("over 64 bits", odd.wide)
 
     @unittest.skipUnless(importlib.util.find_spec("torch"), "needs PyTorch")
     def test_tensors(self):
@@ -149,6 +161,8 @@ class Calls(unittest.TestCase):
         self.assertTrue(torch.equal(module.twice(halves), 2 * halves))
         self.refuses("contiguous", module.scale, 1, x[:, 0], y[0])
         self.refuses("argument 1", module.scale, 1, y[1].to("meta"), y[0])
+        negated = torch.tensor([1j]).conj().imag
+        self.refuses("resolve_neg", module.scale, 1, negated, y[0, :1])
 
 
 unittest.main()

@@ -34,7 +34,8 @@ class DeviceArray:
 
 
 class Tensor(DeviceArray):
-    pass
+    def is_neg(self):
+        return False
 
 
 def show(result):
