@@ -9,6 +9,8 @@
 #include "TileIR/Analysis/Footprint.h"
 #include "TileIR/Index/Invert.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::tileir;
 
@@ -100,6 +102,34 @@ void AccessPair::compareFootprints(const Access &first, const Access &second,
   }
 }
 
+/// Where subscripts are the digits of one number, in any order, some sum of
+/// their multiples is that number. Its equality is far easier to reason from.
+static void assumeWithoutDivisions(Prover &prover, ArrayRef<IndexExpr> firsts,
+                                   ArrayRef<IndexExpr> seconds) {
+  SmallVector<std::pair<IndexExpr, IndexExpr>, 0> rows;
+  for (auto [first, second] : llvm::zip(firsts, seconds))
+    if (hasDivision(first))
+      rows.emplace_back(first, second);
+  while (!rows.empty()) {
+    auto [first, second] = rows.pop_back_val();
+    const auto *pivot = llvm::find_if(first.getTerms(), [](const auto &term) {
+      return term.atom.getKind() == Atom::Kind::FloorDiv;
+    });
+    if (pivot == first.getTerms().end()) {
+      prover.assumeEqual(first, {second, /*primed=*/true});
+      continue;
+    }
+    for (auto &[lhs, rhs] : rows) {
+      int64_t factor = 0;
+      for (const IndexExpr::Term &term : lhs.getTerms())
+        factor += term.atom == pivot->atom ? term.coefficient : 0;
+      int64_t common = std::gcd(factor, pivot->coefficient);
+      lhs = lhs * (pivot->coefficient / common) - first * (factor / common);
+      rhs = rhs * (pivot->coefficient / common) - second * (factor / common);
+    }
+  }
+}
+
 void AccessPair::assumeSameElement(const Access &first, const Access &second) {
   size_t rank = first.subscripts->size();
   auto getSpan = [&](const Access &access, size_t dimension) -> int64_t {
@@ -117,22 +147,8 @@ void AccessPair::assumeSameElement(const Access &first, const Access &second) {
     prover->assumeAtMost(lhs, {rhs + (rhsSpan - 1), /*primed=*/true});
     prover->assumeAtMost({rhs, /*primed=*/true}, lhs + (lhsSpan - 1));
   }
-
-  // Where the subscripts are the digits of one number, their divisions cancel
-  // in the row-major position.
-  if (!first.shape.empty() || !second.shape.empty() ||
-      llvm::none_of(*first.subscripts, hasDivision))
-    return;
-  auto getPosition = [&](const Access &access) {
-    IndexExpr position;
-    for (auto [size, subscript] :
-         llvm::zip(cast<MemRefType>(access.memref.getType()).getShape(),
-                   *access.subscripts))
-      position = position * std::max<int64_t>(size, 0) + subscript;
-    return position;
-  };
-  if (IndexExpr position = getPosition(first); !hasDivision(position))
-    prover->assumeEqual(position, {getPosition(second), /*primed=*/true});
+  if (first.shape.empty() && second.shape.empty())
+    assumeWithoutDivisions(*prover, *first.subscripts, *second.subscripts);
 }
 
 std::optional<Conflict>

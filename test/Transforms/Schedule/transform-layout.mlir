@@ -270,3 +270,118 @@ func.func @f(%a: tensor<3x10xi32>) -> tensor<3x10xi32> {
   %square = arith.muli %a, %a : tensor<3x10xi32>
   return %square : tensor<3x10xi32>
 }
+
+// -----
+
+// A reduction in vector lanes stays one behind a swizzle.
+//> %jo, %ji = split %j factor 8
+//> transform_layout %S to #layout.memory<8x8, swizzle(1,2,3)> keep_loops
+//> vectorize %ji
+func.func @f(%A: memref<8x8x20xi32> {llvm.noalias}, %S: memref<8x8xi32> {llvm.noalias, tile.name = "S"}) {
+  affine.for %i = 0 to 8 {
+    affine.for %k = 0 to 8 {
+      affine.for %j = 0 to 20 {
+        %a = affine.load %A[%i, %k, %j] : memref<8x8x20xi32>
+        %s = affine.load %S[%i, %k] : memref<8x8xi32>
+        %t = arith.addi %a, %s : i32
+        affine.store %t, %S[%i, %k] : memref<8x8xi32>
+      } {tile.name = "j"}
+    }
+  }
+  return
+}
+
+// -----
+
+// And behind a run-time stride.
+//> %jo, %ji = split %j factor 8
+//> transform_layout %S to affine_map<(i,k) -> (i floordiv 3, k, i mod 3)> pad 5 : i32 separators [] keep_loops
+//> vectorize %ji
+//$ --input=8x5x20 --input=45
+func.func @f(%A: memref<8x?x20xi32> {llvm.noalias}, %S: memref<8x?xi32> {llvm.noalias, tile.name = "S"}) {
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %S, %c1 : memref<8x?xi32>
+  affine.for %i = 0 to 8 {
+    affine.for %k = 0 to %n {
+      affine.for %j = 0 to 20 {
+        %a = affine.load %A[%i, %k, %j] : memref<8x?x20xi32>
+        %s = affine.load %S[%i, %k] : memref<8x?xi32>
+        %t = arith.addi %a, %s : i32
+        affine.store %t, %S[%i, %k] : memref<8x?xi32>
+      } {tile.name = "j"}
+    }
+  }
+  return
+}
+
+// -----
+
+// A callee that tests for overlap takes in the padding of what it is passed.
+//> version %root
+//> %l:3 = transform_layout %B to affine_map<(i,j) -> (j floordiv 8, i, j mod 8)> pad 5 : i32
+//> %jo, %ji = split %j factor 4
+//> vectorize %ji
+//> reorder %ji, %jo
+//$ --overlap=1:0:50
+//$ --overlap=1:0:40
+//$
+func.func private @g(%A: memref<4x9xi32>, %B: memref<4x9xi32>) {
+  affine.for %i = 0 to 4 {
+    affine.for %j = 0 to 9 {
+      %a = affine.load %A[%i, %j] : memref<4x9xi32>
+      %t = arith.addi %a, %a : i32
+      affine.store %t, %B[%i, %j] : memref<4x9xi32>
+    } {tile.name = "j"}
+  }
+  return
+}
+func.func @f(%A: memref<4x9xi32>, %B: memref<4x9xi32> {tile.name = "B"}) {
+  func.call @g(%A, %B) : (memref<4x9xi32>, memref<4x9xi32>) -> ()
+  return
+}
+
+// -----
+
+// Both versions return the physical array.
+//> version %root
+//> %l:2 = transform_layout %T to affine_map<(i) -> (i mod 4, i floordiv 4)> pad 5 : i32
+//> %c, %cl:2 = cache_read %A for %l#0 along %l#0, %l#1 in 3
+//$
+//$ --overlap=1:0:3
+func.func @f(%A: memref<10xi32> {tile.name = "A"}, %B: memref<10xi32>) -> memref<10xi32> {
+  %T = memref.alloc() {tile.name = "T"} : memref<10xi32>
+  affine.for %i = 0 to 10 {
+    %a = affine.load %A[%i] : memref<10xi32>
+    affine.store %a, %T[%i] : memref<10xi32>
+  }
+  affine.for %i = 0 to 10 {
+    %a = affine.load %T[9 - %i] : memref<10xi32>
+    affine.store %a, %B[%i] : memref<10xi32>
+  }
+  return %T : memref<10xi32>
+}
+
+// -----
+
+// A buffer without elements.
+//> %l:3 = transform_layout %B to affine_map<(i,j) -> (j floordiv 4, i, j mod 4)> pad 5 : i32
+func.func @f(%B: memref<3x0xi32> {tile.name = "B"}, %x: i32) {
+  linalg.fill ins(%x : i32) outs(%B : memref<3x0xi32>)
+  return
+}
+
+// -----
+
+// The loop over many flattened dimensions is independent. Narrow elements are
+// packed behind a test for overlap.
+//> version %root
+//> %l = transform_layout %B to affine_map<(a,b,c,d,e) -> ((((e * 5 + d) * 7 + c) * 6 + b) * 5 + a)>
+//> %o, %in = split %l factor 8
+//> vectorize %in
+//> parallel %o
+//> transform_layout %N to #layout.memory<3x5, S[(3,5):(1,4)]> pad 1 : i4 keep_loops
+func.func @f(%A: memref<5x6x7x5x9xi32>, %B: memref<5x6x7x5x9xi32> {tile.name = "B"}, %N: memref<3x5xi4> {tile.name = "N"}, %x: i4) {
+  linalg.copy ins(%A : memref<5x6x7x5x9xi32>) outs(%B : memref<5x6x7x5x9xi32>)
+  linalg.fill ins(%x : i4) outs(%N : memref<3x5xi4>)
+  return
+}
