@@ -13,8 +13,10 @@ Array = NDArray[Any]
 
 FOLDER = Path(__file__).resolve().parent.parent / "kernels"
 
-_STATIC_MEMREF = re.compile(r"%\w+: memref<((?:\d+x)*)([fi])(\d+)>")
+_STATIC_MEMREF = re.compile(r"%\w+: memref<((?:\d+x)*)(bf|f|i)(\d+)>")
 _ALIGNMENT = 64
+# NumPy has no bf16, so such an array holds the bits.
+_NUMPY_KINDS = {"bf": "u", "f": "f", "i": "i"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Kernel:
         return [
             (
                 [int(n) for n in shape.split("x")[:-1]],
-                np.dtype(f"{kind}{int(bits) // 8}"),
+                np.dtype(f"{_NUMPY_KINDS[kind]}{int(bits) // 8}"),
             )
             for shape, kind, bits in parameters
         ]
@@ -57,6 +59,8 @@ class Kernel:
             array = raw[start : start + size].view(dtype).reshape(shape)
             if dtype.kind == "f":
                 array[...] = rng.uniform(-1, 1, shape)
+            elif dtype.kind == "u":
+                array[...] = rng.uniform(-1, 1, shape).astype("f4").view("u4") >> 16
             else:
                 array[...] = rng.integers(-100, 100, shape)
             arrays.append(array)
