@@ -124,9 +124,10 @@ private:
                                 const Instance &instance,
                                 OpFoldResult lane = {}) const;
   bool differsByLane(const Address &address, const Instance &instance) const;
-  /// The address as one of consecutive elements of a row, if it is that.
-  std::optional<Address> getContiguous(const Address &address,
-                                       const Instance &instance) const;
+  /// The address as one in a row, if lanes are `stride` elements apart there.
+  std::optional<Address> getInRow(const Address &address,
+                                  const Instance &instance,
+                                  int64_t stride = 1) const;
   /// The dimensions in which `access` may be out of bounds where its guards
   /// fail. Nothing if it may not be tried there at all.
   std::optional<llvm::SmallBitVector>
@@ -139,6 +140,7 @@ private:
                    const Instance &instance, Activity activity);
   Value loadVector(const Address &address, const Instance &instance,
                    Activity activity);
+  Value loadStrided(const Address &address, const Instance &instance);
   bool loadTransposed(memref::LoadOp load, const Address &address,
                       const Instance &instance);
   void storeScalar(Value value, const Address &address,

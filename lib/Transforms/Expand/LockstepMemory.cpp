@@ -14,6 +14,9 @@
 using namespace mlir;
 using namespace mlir::tileir;
 
+/// Lanes that are further apart are loaded one by one.
+static constexpr int64_t kMaxShuffledStride = 4;
+
 /// Whether a vector of `type` lies in memory as an array of it does.
 static bool packsLikeArray(Type type) {
   return type.isIndex() ||
@@ -142,8 +145,8 @@ static bool hasVectorRows(Value memref) {
 }
 
 std::optional<LockstepMemory::Address>
-LockstepMemory::getContiguous(const Address &address,
-                              const Instance &instance) const {
+LockstepMemory::getInRow(const Address &address, const Instance &instance,
+                         int64_t stride) const {
   if (!hasVectorRows(address.memref) || !differsByLane(address, instance))
     return std::nullopt;
   // The lanes may run on through the last dimensions of a dense buffer.
@@ -158,7 +161,7 @@ LockstepMemory::getContiguous(const Address &address,
       return std::nullopt;
     *first = *first * type.getDimSize(i) + address.subscripts[i];
   }
-  if (instance.getLaneStride(*first) != 1)
+  if (instance.getLaneStride(*first) != stride)
     return std::nullopt;
   if (start + 1 == type.getRank())
     return row;
@@ -254,6 +257,36 @@ Value LockstepMemory::loadScalar(memref::LoadOp load, Address address,
                });
 }
 
+/// Where lanes are a few elements apart, picks them from two longer vectors:
+/// one starts at the first lane, and the other ends at the last. Otherwise
+/// null.
+Value LockstepMemory::loadStrided(const Address &address,
+                                  const Instance &instance) {
+  int64_t lanes = instance.getNumLanes();
+  if (lanes < 4 || !llvm::isPowerOf2_64(lanes))
+    return nullptr;
+  for (int64_t stride = 2; stride <= kMaxShuffledStride; ++stride) {
+    std::optional<Address> row = getInRow(address, instance, stride);
+    if (!row)
+      continue;
+    int64_t span = (lanes - 1) * stride + 1;
+    int64_t length = llvm::PowerOf2Ceil(span) / 2;
+    auto type = VectorType::get(length, getElementTypeOrSelf(address.memref));
+    auto loadAt = [&](int64_t offset) -> Value {
+      Address part = *row;
+      part.subscripts.back() = part.subscripts.back() + offset;
+      return vector::LoadOp::create(builder, type, part.memref,
+                                    getIndices(part, instance));
+    };
+    SmallVector<int64_t> picks;
+    for (int64_t element = 0; element < span; element += stride)
+      picks.push_back(element < length ? element : element + 2 * length - span);
+    Value low = loadAt(0), high = loadAt(span - length);
+    return vector::ShuffleOp::create(builder, low, high, picks);
+  }
+  return nullptr;
+}
+
 Value LockstepMemory::loadVector(const Address &address,
                                  const Instance &instance, Activity activity) {
   VectorType type =
@@ -263,7 +296,7 @@ Value LockstepMemory::loadVector(const Address &address,
       return loadVector(address, instance, {nullptr, activity.mask});
     });
   Value mask = activity.mask;
-  if (std::optional<Address> row = getContiguous(address, instance)) {
+  if (std::optional<Address> row = getInRow(address, instance)) {
     SmallVector<Value> indices = getIndices(*row, instance);
     if (!mask)
       return vector::LoadOp::create(builder, type, row->memref, indices);
@@ -282,6 +315,8 @@ Value LockstepMemory::loadVector(const Address &address,
                                 builder, loadLane(lane), soFar,
                                 OpFoldResult(lane));
                           });
+  if (Value picked = loadStrided(address, instance))
+    return picked;
   SmallVector<Value> elements;
   for (int64_t lane = 0; lane < instance.getNumLanes(); ++lane)
     elements.push_back(loadLane(builder.getIndexAttr(lane)));
@@ -426,7 +461,7 @@ void LockstepMemory::storeVector(memref::StoreOp store, const Address &address,
   }
   Value value = instance.getVector(store.getValue());
   Value mask = activity.mask;
-  if (std::optional<Address> row = getContiguous(address, instance)) {
+  if (std::optional<Address> row = getInRow(address, instance)) {
     SmallVector<Value> indices = getIndices(*row, instance);
     if (mask && !(isAlwaysInBounds(store) && isThreadPrivate(store))) {
       vector::MaskedStoreOp::create(builder, row->memref, indices, mask, value);
