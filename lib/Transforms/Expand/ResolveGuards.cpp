@@ -191,6 +191,41 @@ static void separateEdgesInside(RewriterBase &rewriter, Operation *root) {
   }
 }
 
+/// Where iterations that run in step enter or leave a long serial loop at
+/// different times, as in a triangle, gives the range that all of them run a
+/// loop without that guard.
+static void separateDiagonal(RewriterBase &rewriter, ForOp loop) {
+  constexpr int64_t minExtent = 32;
+  SmallVector<ForOp> lockstep = getLockstepLoopsAround(loop);
+  if (lockstep.empty() || loop.getKind() != LoopKind::Serial ||
+      loop.getNumResults() > 0 ||
+      loop.getConstantExtent().value_or(minExtent) < minExtent)
+    return;
+  Value variable = loop.getInductionVar();
+  for (GuardOp guard : getOwnGuards(loop)) {
+    IndexExpr forAll = getExtreme(Extreme::Least, guard.getSlack(), lockstep);
+    int64_t stride = forAll.getCoefficient(variable);
+    IndexExpr rest = forAll - IndexExpr::symbol(variable) * stride;
+    if (stride == 0 || !rest.isValid() || variesIn(rest, loop) ||
+        !isUniformAt(rest, loop))
+      continue;
+    IndexExpr cut =
+        stride > 0 ? (rest * -1).ceilDiv(stride) : rest.floorDiv(-stride) + 1;
+    cut = getLesser(IndexExpr::of(loop.getExtent()), cut, loop);
+    if (!cut.isValid() || !hasModestNumbers(cut))
+      continue;
+    IRMapping mapping;
+    rewriter.setInsertionPointAfter(loop);
+    auto second = cast<ForOp>(rewriter.clone(*loop, mapping));
+    removeGuard(rewriter,
+                stride > 0 ? cast<GuardOp>(mapping.lookup(guard.getOperation()))
+                           : guard);
+    skipTo(rewriter, second, cut);
+    setExtent(rewriter, loop, cut);
+    return;
+  }
+}
+
 static void removeProvenGuards(RewriterBase &rewriter, Operation *root) {
   root->walk([&](GuardOp guard) {
     if (getProverAt(guard).provesAtMost(0, guard.getSlack()))
@@ -213,6 +248,16 @@ void tileir::resolveGuards(RewriterBase &rewriter, Operation *root) {
       skipEmptyTiles(rewriter, loop);
   }
   separateEdgesInside(rewriter, root);
+
+  SmallVector<ForOp> innermost;
+  root->walk([&](ForOp loop) {
+    if (!loop.getBody()
+             ->walk([](ForOp) { return WalkResult::interrupt(); })
+             .wasInterrupted())
+      innermost.push_back(loop);
+  });
+  for (ForOp loop : innermost)
+    separateDiagonal(rewriter, loop);
 }
 
 namespace {
