@@ -153,7 +153,11 @@ void CpuScheduler::streamLargeOutputs(ForOp nest, const TilePlan &plan) {
 }
 
 void CpuScheduler::keepInRegisters(ForOp loop) {
-  for (const Reduction &reduction : getCarriedReductions(loop)) {
+  SmallVector<Reduction, 1> reductions = getCarriedReductions(loop);
+  if (reductions.empty())
+    for (ForOp inner : getNests(loop.getBody()))
+      keepInRegisters(inner);
+  for (const Reduction &reduction : reductions) {
     Access total = getAccess(reduction.store);
     if (total.memref.getParentBlock() != loop->getBlock() &&
         llvm::none_of(getEnclosingLoops(total.op, loop),

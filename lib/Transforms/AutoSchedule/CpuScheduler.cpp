@@ -22,8 +22,9 @@ static bool isDense(Value memref) {
          ShapedType::isStaticShape(type.getShape().drop_front());
 }
 
-/// Where rows would leave vectors part empty, and each access goes on from one
-/// row to the next as it does along them, makes them one. Returns the nest.
+/// Where rows would leave vectors part empty or have no room for several sums,
+/// and each access goes on from one row to the next as it does along them,
+/// makes them one. Returns the nest.
 ForOp CpuScheduler::fuseShortRows(ForOp nest) {
   SmallVector<ForOp> band = getParallelBand(nest);
   if (band.empty())
@@ -32,15 +33,20 @@ ForOp CpuScheduler::fuseShortRows(ForOp nest) {
     ForOp inner = band.pop_back_val(), outer = band.back();
     int64_t width = inner.getConstantExtent().value_or(0);
     int64_t lanes = target.vectorBits / 8 / getWidestElement(inner);
-    if (width < 1 || lanes < 2 || width % lanes == 0 || width > 8 * lanes ||
-        inner->getParentOp() != outer || !getOwnGuards(inner).empty() ||
+    bool isShort = getCarried(inner) == Carried::OpenReductions
+                       ? width < 16 * lanes
+                       : width % lanes != 0 && width <= 8 * lanes;
+    if (width < 1 || lanes < 2 || !isShort || inner->getParentOp() != outer ||
+        !getOwnGuards(inner).empty() ||
         getCarried(inner) != getCarried(outer) ||
-        llvm::any_of(getOuterAccesses(inner), [&](const Access &access) {
-          int64_t stride = getElementStride(access, inner).value_or(-1);
-          return (stride != 0 && stride != 1) ||
-                 getElementStride(access, outer) != stride * width ||
-                 (stride == 1 && !isDense(access.memref));
-        }))
+        llvm::any_of(
+            getOuterAccesses(inner),
+            [&](const Access &access) {
+              int64_t stride = getElementStride(access, inner).value_or(-1);
+              return (stride != 0 && stride != 1) ||
+                     getElementStride(access, outer) != stride * width ||
+                     (stride == 1 && !isDense(access.memref));
+            }))
       break;
     ForOp fused = script.fuse(outer, inner);
     if (!fused)
@@ -53,11 +59,11 @@ ForOp CpuScheduler::fuseShortRows(ForOp nest) {
 void CpuScheduler::scheduleNest(ForOp nest, unsigned cores) {
   if (estimateWork(nest) < kMinThreadedWork)
     cores = 1;
-  nest = fuseShortRows(nest);
+  nest = fuseShortRows(hoistIndependentLoops(nest));
   SmallVector<ForOp> band = getParallelBand(nest);
   if (band.empty())
     return scheduleDependent(nest, cores);
-  if (!scheduleInStrips(band, cores))
+  if (!scheduleInStrips(band, cores) && !contractOnCopy(band, cores))
     scheduleBand(band, cores);
 }
 
@@ -152,7 +158,8 @@ bool CpuScheduler::scheduleInStrips(ArrayRef<ForOp> band, unsigned cores) {
 void CpuScheduler::scheduleDependent(ForOp loop, unsigned cores) {
   if (loop.getNumResults() > 0)
     return scheduleBlock(loop.getBody(), cores);
-  if ((cores > 1 && reduceOnThreads(loop, cores)) || tileInTime(loop, cores))
+  if ((cores > 1 && reduceOnThreads(loop, cores)) || tileInTime(loop, cores) ||
+      staggerRows(loop))
     return;
   if (!getNests(loop.getBody()).empty())
     return scheduleBlock(loop.getBody(), cores);

@@ -25,6 +25,9 @@ private:
   bool scheduleInStrips(ArrayRef<ForOp> band, unsigned cores);
   void scheduleDependent(ForOp loop, unsigned cores);
   bool tileInTime(ForOp time, unsigned cores);
+  ForOp hoistIndependentLoops(ForOp nest);
+  bool contractOnCopy(ArrayRef<ForOp> independent, unsigned cores);
+  bool staggerRows(ForOp row);
   bool reduceOnThreads(ForOp loop, unsigned cores);
   void vectorizeReductions(ForOp loop);
 

@@ -50,12 +50,12 @@ static double getVectorCost(Block &block, ForOp vector, int64_t lanes,
       Access access = getAccess(&op);
       int64_t stride = getElementStride(access, vector).value_or(-1);
       // Under a mask, a lane that is accessed by itself also takes a branch.
-      double laneCost =
-          op.getParentOfType<scf::IfOp>() &&
-                  vector->isAncestor(op.getParentOfType<scf::IfOp>())
-              ? 4
-              : 1.5;
-      if (stride != 0 && stride != 1)
+      auto branch = op.getParentOfType<scf::IfOp>();
+      bool isMasked = branch && vector->isAncestor(branch);
+      double laneCost = isMasked ? 4 : 1.5;
+      if (stride > 1 && stride <= 4 && !access.isWrite && !isMasked)
+        work = 2 * stride;
+      else if (stride != 0 && stride != 1)
         work = getRowLoop(access, vector, lanes, band) ? 4 : laneCost * lanes;
       else if (isDefinedInside(access.memref, vector))
         work = 0;
@@ -177,6 +177,12 @@ static void planColumns(TilePlan &plan, ForOp inner, const CpuTarget &target,
       std::max<size_t>(getCarriedReductions(inner).size(), 1);
   int64_t maxCopies =
       std::max<int64_t>(target.vectorRegisters / 2 / accumulators, 1);
+  // Steps that each go over earlier rows again find a narrow strip in cache.
+  if (holdsContraction(axis.loop) && getCarried(inner) == Carried::Other &&
+      getCarriedReductions(inner).empty()) {
+    axis.copies = chooseCopies(axis, maxCopies);
+    return;
+  }
   double footprint = estimateIterations(getBand(inner)) * extent * bytes;
   if (extent <= maxCopies * axis.lanes || footprint <= target.l2Bytes / 2.0 ||
       estimateExtent(inner) < 32) {

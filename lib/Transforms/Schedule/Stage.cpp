@@ -4,6 +4,7 @@
 
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Analysis/Domain.h"
+#include "TileIR/Analysis/Flow.h"
 #include "TileIR/Analysis/Reduction.h"
 #include "TileIR/Analysis/Speculation.h"
 
@@ -303,7 +304,7 @@ llvm::Expected<Stage> tileir::cacheRead(RewriterBase &rewriter, Value buffer,
   llvm::Expected<Stager> stager = Stager::get(access, loop, along);
   if (!stager)
     return stager.takeError();
-  if (auto conflict = findConflict(collectAccesses(loop), access, loop))
+  if (auto conflict = findEarlierWrite(access, loop))
     return refuse(*conflict, "the loop writes what would be cached");
 
   SmallVector<Operation *> prologue = getPrologue(load, loop);

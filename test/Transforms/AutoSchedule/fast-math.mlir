@@ -106,3 +106,15 @@ func.func @blur_in_strips(%X: memref<303x402xf32>, %Y: memref<301x400xf32>) {
   memref.dealloc %T : memref<303x400xf32>
   return
 }
+
+// -----
+
+// One row has no room for several sums, but all of them have.
+// CHECK-LABEL: @sum_over_short_rows
+// CHECK: tile.fuse
+// CHECK: tile.interleave
+// CHECK: check passed
+func.func @sum_over_short_rows(%X: memref<37x32xf32>, %Y: memref<f32>) {
+  linalg.reduce { arith.addf } ins(%X : memref<37x32xf32>) outs(%Y : memref<f32>) dimensions = [0, 1]
+  return
+}
