@@ -41,7 +41,7 @@ def build(
             Path(folder, name).write_text(Template(text).safe_substitute(values))
             return Path(folder, name)
 
-        command = [*compiler, fill(source, f"{entry.name}.mlir")]
+        command: list[str | Path] = [*compiler, fill(source, f"{entry.name}.mlir")]
         if configuration.tweaks:
             script = subprocess.check_output([*command, "--emit=schedule"], text=True)
             for pattern, replacement in configuration.tweaks.items():

@@ -122,25 +122,21 @@ void Channel::produce(ImplicitLocOpBuilder &b, const IRMapping &mapping) const {
   }
 }
 
-/// Lane k of each warp tells block k of the cluster, or lane 0 its own block.
-void Channel::release(ImplicitLocOpBuilder &b, Value stage,
-                      Value condition) const {
-  NVVM::SyncWarpOp::create(b, getInt(b, -1));
-  Value lane = NVVM::LaneIdOp::create(b, b.getI32Type());
-  Value tells = arith::CmpIOp::create(
-      b, CmpIPredicate::ult, lane, getInt(b, isMulticast() ? clusterSize : 1));
-  if (condition)
-    tells = arith::AndIOp::create(b, tells, condition);
-  buildIf(b, tells, [&] {
-    Value empty = getBarrier(b, Empty, stage);
-    if (isMulticast())
-      empty = NVVM::MapaOp::create(
-          b,
-          b.getType<LLVM::LLVMPointerType>(
-              llvm::to_underlying(NVVM::NVVMMemorySpace::SharedCluster)),
-          empty, lane);
-    NVVM::MBarrierArriveOp::create(b, Type(), empty, /*count=*/Value(),
+/// One lane of each warp tells every block that sends to this one.
+void Channel::release(ImplicitLocOpBuilder &b, Value stage) const {
+  auto arrive = [&](Value barrier) {
+    NVVM::MBarrierArriveOp::create(b, Type(), barrier, /*count=*/Value(),
                                    NVVM::MemScopeKind::CTA);
+  };
+  Type inCluster = b.getType<LLVM::LLVMPointerType>(
+      llvm::to_underlying(NVVM::NVVMMemorySpace::SharedCluster));
+  NVVM::SyncWarpOp::create(b, getInt(b, -1));
+  buildIf(b, NVVM::ElectSyncOp::create(b, b.getI1Type(), Value()), [&] {
+    Value empty = getBarrier(b, Empty, stage);
+    if (!isMulticast())
+      return arrive(empty);
+    for (int64_t block : llvm::seq(clusterSize))
+      arrive(NVVM::MapaOp::create(b, inCluster, empty, getInt(b, block)));
   });
 }
 
@@ -150,10 +146,10 @@ void Channel::releaseLate(ForOp loop, Value stage) const {
   auto b =
       ImplicitLocOpBuilder::atBlockTerminator(loop.getLoc(), loop.getBody());
   auto releasePrevious = [&](Value next, Value iterations) {
+    Value exists = arith::CmpIOp::create(b, CmpIPredicate::sgt, iterations,
+                                         arith::ConstantIndexOp::create(b, 0));
     Value previous = arith::AddIOp::create(b, next, getInt(b, stages - 1));
-    release(b, getTurn(b, previous).stage,
-            arith::CmpIOp::create(b, CmpIPredicate::sgt, iterations,
-                                  arith::ConstantIndexOp::create(b, 0)));
+    buildIf(b, exists, [&] { release(b, getTurn(b, previous).stage); });
   };
   releasePrevious(stage, loop.getInductionVar());
   b.setInsertionPointAfter(loop);

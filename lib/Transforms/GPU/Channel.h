@@ -54,8 +54,7 @@ private:
   void releaseLate(ForOp loop, Value stage) const;
   enum Side { Full, Empty };
   Value getBarrier(ImplicitLocOpBuilder &b, Side side, Value stage) const;
-  void release(ImplicitLocOpBuilder &b, Value stage,
-               Value condition = {}) const;
+  void release(ImplicitLocOpBuilder &b, Value stage) const;
 
   int64_t stages, clusterSize;
   SmallVector<Transfer, 0> transfers;
