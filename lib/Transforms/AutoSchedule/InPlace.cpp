@@ -2,8 +2,8 @@
 
 #include "CpuScheduler.h"
 
-#include "TileIR/Analysis/Flow.h"
 #include "TileIR/Transforms/Expand.h"
+#include "TileIR/Transforms/Flow.h"
 
 using namespace mlir;
 using namespace mlir::tileir;

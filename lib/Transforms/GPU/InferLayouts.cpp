@@ -193,14 +193,13 @@ std::optional<Distribution> Inference::findBetterFor(Operation *access,
   const Distribution &own = known.at(tile);
   if (!steps || isShared(window.memref) || window.mask ||
       int64_t(1) << own.numBits < 4 * threads ||
- steps->elementBytes << own.numBits > kMaxExchangeBytes)
+      steps->elementBytes << own.numBits > kMaxExchangeBytes)
     return std::nullopt;
   int64_t length = isa<AtomicAddOp>(access) ? 1 : getVectorLength(access);
   // Caches can join what a warp moves in several instructions. That costs a
   // store more than a trip through shared memory, where there is room for one.
-  bool wantsOneInstruction =
-      isa<StoreOp>(access) && !hasProducer(kernel) &&
-      length * steps->elementBytes == kMaxAccessBytes;
+  bool wantsOneInstruction = isa<StoreOp>(access) && !hasProducer(kernel) &&
+                             length * steps->elementBytes == kMaxAccessBytes;
 
   Bits contiguous = steps->getContiguousBits();
   contiguous.truncate(std::min<size_t>(

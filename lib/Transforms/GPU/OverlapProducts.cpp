@@ -25,7 +25,8 @@ static BlockArgument getCarriedSums(DotOp dot, ForOp loop) {
   return carried;
 }
 
-/// Moves the conversions around `dot` out of `loop`. Nothing may touch sums under way.
+/// Moves the conversions around `dot` out of `loop`. Nothing may touch sums
+/// under way.
 static void convertOutside(DotOp dot, ForOp loop) {
   BlockArgument carried = getCarriedSums(dot, loop);
   ImplicitLocOpBuilder b(dot.getLoc(), loop);

@@ -4,9 +4,9 @@
 
 #include "TileIR/Analysis/Aliasing.h"
 #include "TileIR/Analysis/Domain.h"
-#include "TileIR/Analysis/Flow.h"
 #include "TileIR/Analysis/Reduction.h"
 #include "TileIR/Analysis/Speculation.h"
+#include "TileIR/Transforms/Flow.h"
 
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/IRMapping.h"

@@ -1,6 +1,6 @@
 //===- Flow.cpp - What a load may see of a loop's writes ------------------===//
 
-#include "TileIR/Analysis/Flow.h"
+#include "TileIR/Transforms/Flow.h"
 
 #include "TileIR/Dialect/Tile/TileOps.h"
 

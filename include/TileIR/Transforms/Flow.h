@@ -1,7 +1,7 @@
 //===- Flow.h - What a load may see of a loop's writes ----------*- C++ -*-===//
 
-#ifndef TILEIR_ANALYSIS_FLOW_H
-#define TILEIR_ANALYSIS_FLOW_H
+#ifndef TILEIR_TRANSFORMS_FLOW_H
+#define TILEIR_TRANSFORMS_FLOW_H
 
 #include "TileIR/Analysis/Dependence.h"
 
@@ -13,4 +13,4 @@ std::optional<Conflict> findEarlierWrite(const Access &load, Operation *scope);
 
 } // namespace mlir::tileir
 
-#endif // TILEIR_ANALYSIS_FLOW_H
+#endif // TILEIR_TRANSFORMS_FLOW_H
