@@ -67,11 +67,11 @@ struct AccessLowering : ConvertOpToLLVMPattern<Op> {
       rewriter.replaceOpWithNewOp<LLVM::LoadOp>(
           op, this->typeConverter->convertType(op.getType()), address,
           alignment,
-          /*isVolatile=*/false, op.getNontemporal() == true);
+          /*isVolatile=*/false, op.getNontemporal());
     else
       rewriter.replaceOpWithNewOp<LLVM::StoreOp>(
           op, operands[0], address, alignment, /*isVolatile=*/false,
-          op.getNontemporal() == true);
+          op.getNontemporal());
     return success();
   }
 };
