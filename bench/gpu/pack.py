@@ -128,6 +128,7 @@ def main() -> None:
             ]
             for started in builds:
                 started.result()
+        subprocess.run(["strip", *folder.glob("*.so")], check=True)
         for entry in entries:
             simulate(entry, folder)
 
